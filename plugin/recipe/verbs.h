@@ -1,0 +1,15 @@
+/* The transformations that a recipe can name. */
+#ifndef CMIC_RECIPE_VERBS_H
+#define CMIC_RECIPE_VERBS_H
+
+/* `pattern` has a letter per argument: l for a loop, a for an array, n for a positive size and i
+   for any integer (either may be a parameter). Arguments after '?' are optional; those after '*'
+   repeat, as a group, any number of times. */
+typedef struct {
+  const char *name, *pattern, *usage;
+} verb;
+
+/* The verb at `index` in the table, or NULL past its end. */
+const verb *verb_at(int index);
+
+#endif
