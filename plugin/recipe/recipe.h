@@ -28,7 +28,7 @@ typedef struct {
   long value, low, high, step;
 } recipe_parameter;
 
-typedef struct {
+typedef struct recipe {
   bool off;
   LIST(recipe_step) steps;
   LIST(recipe_parameter) parameters;

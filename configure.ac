@@ -1,0 +1,73 @@
+AC_PREREQ([2.69])
+AC_INIT([cmic], [0.1])
+AC_CONFIG_SRCDIR([plugin/loader.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects nostdinc -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_SUBST([ARFLAGS], [cr])
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_RANLIB
+AC_PROG_LN_S
+AM_PROG_AR
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--disable-werror], [do not treat compiler warnings as errors])])
+WARNINGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" != no], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+dnl CMIC_MISSING(LIST, DEBIAN-PACKAGE): everything missing is reported together, at the end.
+AC_DEFUN([CMIC_MISSING], [$1="$$1 $2"])
+
+dnl CMIC_LIBRARY(VARIABLE, MODULES, DEBIAN-PACKAGE): sets VARIABLE_CFLAGS and VARIABLE_LIBS.
+AC_DEFUN([CMIC_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [], [CMIC_MISSING([missing], [$3])])])
+
+missing=
+missing_for_tests=
+
+AC_ARG_VAR([TARGET_GCC], [the GCC that will load the plugin (default: CC)])
+: "${TARGET_GCC:=$CC}"
+AC_MSG_CHECKING([which GCC the plugin is for])
+GCC_VERSION=`$TARGET_GCC -dumpfullversion 2>/dev/null`
+AS_IF([test -z "$GCC_VERSION"],
+  [AC_MSG_ERROR([$TARGET_GCC is not GCC: install the Debian package gcc, or set TARGET_GCC])])
+AC_MSG_RESULT([$GCC_VERSION])
+GCC_PLUGIN_DIR=`$TARGET_GCC -print-file-name=plugin`
+AC_SUBST([GCC_VERSION])
+AC_SUBST([GCC_PLUGIN_DIR])
+
+AC_MSG_CHECKING([for GCC's plugin headers])
+AS_IF([test -f "$GCC_PLUGIN_DIR/include/gcc-plugin.h"],
+  [AC_MSG_RESULT([$GCC_PLUGIN_DIR/include])],
+  [AC_MSG_RESULT([no])
+   CMIC_MISSING([missing], [gcc-${GCC_VERSION%%.*}-plugin-dev])])
+
+AC_LANG_PUSH([C++])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <new>]])], [], [CMIC_MISSING([missing], [g++])])
+AC_LANG_POP([C++])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the Debian package pkgconf])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [CMIC_MISSING([missing], [pkgconf])])
+CMIC_LIBRARY([ISL], [isl >= 0.24], [libisl-dev])
+CMIC_LIBRARY([LIBCONFIG], [libconfig >= 1.5], [libconfig-dev])
+CMIC_LIBRARY([PAPI], [papi], [libpapi-dev])
+CMIC_LIBRARY([GLIB], [glib-2.0 gio-2.0], [libglib2.0-dev])
+CMIC_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
+CMIC_LIBRARY([HWLOC], [hwloc], [libhwloc-dev])
+CMIC_LIBRARY([JANSSON], [jansson], [libjansson-dev])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMIC_MISSING([missing_for_tests], [libcmocka-dev])])
+AC_CHECK_PROGS([GFORTRAN], [gfortran-${GCC_VERSION%%.*} gfortran])
+AS_IF([test -z "$GFORTRAN"], [CMIC_MISSING([missing_for_tests], [gfortran])])
+
+AS_IF([test -n "$missing"],
+  [AC_MSG_ERROR([some dependencies are missing. On Debian: apt-get install$missing$missing_for_tests])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_IF([test -n "$missing_for_tests"],
+  [AC_MSG_WARN(['make check' needs more. On Debian: apt-get install$missing_for_tests])])

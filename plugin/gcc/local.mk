@@ -1,0 +1,7 @@
+plugin_bridge_so_SOURCES += \
+  plugin/gcc/gcc-common.h \
+  plugin/gcc/identity.h \
+  plugin/gcc/plugin.cc plugin/gcc/plugin.h
+
+plugin_bridge_so_SOURCES += \
+  plugin/gcc/pass.cc plugin/gcc/pass.h

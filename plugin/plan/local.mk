@@ -1,0 +1,1 @@
+plugin_libcore_a_SOURCES +=

@@ -1,0 +1,43 @@
+/* What the user asked for, through the plugin's arguments and the parameter file. */
+#ifndef CMIC_RECIPE_SETTINGS_H
+#define CMIC_RECIPE_SETTINGS_H
+
+#include "recipe/params.h"
+
+/* A nest as its source names it. `name` is "file:function:position" and `key` is its hash. */
+typedef struct {
+  const char *name, *key, *fingerprint, *file, *function, *position;
+  int line;
+} identity;
+
+/* One argument that sets a recipe or a value. */
+typedef struct {
+  const char *selector; /* a key or "function.position"; NULL for all nests */
+  bool has_recipe;      /* if not, `recipe` holds one value */
+  struct recipe recipe;
+} settings_override;
+
+/* Zeroed, it asks for nothing. */
+typedef struct {
+  bool stress, trace, profile;
+  unsigned long seed;
+  const char *describe;    /* a folder, or NULL */
+  const char *params_path; /* or NULL */
+  params file;
+  LIST(settings_override) overrides;
+} settings;
+
+typedef struct {
+  bool has_recipe;
+  struct recipe recipe; /* steps if has_recipe; parameters are the values given, with no range */
+  const char *origin;   /* "cmic.cfg:12" or "the command line"; NULL if nothing was asked */
+  const char *stale;    /* a message if the file's entry no longer matches, else NULL */
+} request;
+
+/* Takes the argument -fplugin-arg-cmic-KEY[=VALUE]. Returns NULL, or what is wrong with it. */
+const char *settings_add_argument(arena *a, settings *s, const char *key, const char *value);
+
+/* What is asked for one nest. The result's lists are its own. */
+request settings_request(arena *a, const settings *s, const identity *nest);
+
+#endif
