@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2034
+# What tests and benchmarks share: where the product is, and how to compile with and without it.
+
+TESTSUITE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+SOURCE=${TESTSUITE%/*}
+BUILD=$(cd "${CMIC_BUILD:-.}" && pwd)
+PLUGIN=${CMIC_PLUGIN:-$BUILD/lib/cmic.so}
+TUNER=${CMIC_TUNER:-$BUILD/bin/cmic-tuner}
+GCC=${CMIC_GCC:-gcc}
+GXX=${CMIC_GXX:-g++}
+GFORTRAN=${CMIC_GFORTRAN:-gfortran}
+ARG=-fplugin-arg-cmic
+
+# With these flags added, a plain build prints the bits that cmic promises to keep.
+REFERENCE=(-ffp-contract=off -fno-tree-vectorize)
+
+export LC_ALL=C
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+# fail MESSAGE...: ends the case, or the script outside one.
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+# compile ARGUMENT...: plain GCC, through the driver for the language of the sources.
+compile() {
+  local driver=$GCC argument
+  for argument; do
+    case $argument in
+    *.cc | *.cpp) driver=$GXX ;;
+    *.[fF] | *.[fF][09][0358]) driver=$GFORTRAN ;;
+    esac
+  done
+  "$driver" "$@"
+}
+
+# cmic ARGUMENT...: the same with the plugin.
+cmic() {
+  compile -fplugin="$PLUGIN" "$@"
+}
+
+# header_field NAME FILE: the text of each comment line "NAME: text" in a program.
+header_field() {
+  sed -nE "s,^(//|!) $1: *,,p" "$2"
+}
+
+# count_transformed FILE...: how many nests the remarks in the files report as transformed.
+count_transformed() {
+  awk '/optimized: cmic: / { count++ } END { print count + 0 }' "$@"
+}
+
+[[ -f $PLUGIN ]] || fail "$PLUGIN is missing: run this in the build folder, or set CMIC_BUILD"

@@ -1,0 +1,15 @@
+/* cmocka, after the headers that it needs. */
+#ifndef CMIC_TESTSUITE_UNIT_H
+#define CMIC_TESTSUITE_UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* Defines a case that takes no fixture. */
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+#endif
