@@ -1,1 +1,19 @@
-# The runtime: a shared object in lib/cmic/, listed in private_PROGRAMS.
+# The runtime. The tuner reads ledgers with the same code that writes them.
+noinst_LIBRARIES += runtime/libledger.a
+runtime_libledger_a_SOURCES = \
+  runtime/ledger.c runtime/ledger.h \
+  runtime/totals.c runtime/totals.h
+runtime_libledger_a_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)
+runtime_libledger_a_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+
+private_PROGRAMS += lib/cmic/runtime.so
+lib_cmic_runtime_so_SOURCES = \
+  runtime/abi.h \
+  runtime/attach.c \
+  runtime/meter.c runtime/meter.h
+lib_cmic_runtime_so_CPPFLAGS = $(runtime_libledger_a_CPPFLAGS)
+lib_cmic_runtime_so_CFLAGS = $(runtime_libledger_a_CFLAGS) -fno-plt
+lib_cmic_runtime_so_LDFLAGS = -shared -pthread -Wl,-z,nodelete
+lib_cmic_runtime_so_LDADD = runtime/libledger.a -ldl
+
+EXTRA_DIST += runtime/COPYING

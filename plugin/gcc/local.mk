@@ -5,3 +5,6 @@ plugin_bridge_so_SOURCES += \
 
 plugin_bridge_so_SOURCES += \
   plugin/gcc/pass.cc plugin/gcc/pass.h
+
+plugin_bridge_so_SOURCES += \
+  plugin/gcc/profile.cc plugin/gcc/profile.h

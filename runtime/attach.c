@@ -1,0 +1,67 @@
+/* The runtime's life in a process: it starts when the first instrumented object attaches, and
+   prints a table at exit unless the ledger goes to a folder. */
+#include "runtime/meter.h"
+#include "runtime/totals.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static ledger *book;
+static runtime_hooks started;
+static pid_t printer;
+
+static void start(void) {
+  const char *folder = secure_getenv(LEDGER_VARIABLE);
+  if (folder && !*folder)
+    folder = NULL;
+  book = ledger_create(folder);
+  if (!book) {
+    dprintf(STDERR_FILENO, "cmic: no profile: cannot record in %s: %m\n", folder ?: "memory");
+    return;
+  }
+  started = meter_start(book);
+  printer = folder ? 0 : getpid();
+}
+
+/* Notes which file holds `address`, so that the tuner knows what a command really runs. */
+static void record_module(const void *address) {
+  static const struct link_map *last;
+  struct link_map *module = NULL;
+  Dl_info unused;
+  char path[PATH_MAX];
+  if (dladdr1(address, &unused, (void **)&module, RTLD_DL_LINKMAP) && module == last)
+    return;
+  last = module && !*module->l_name ? module : NULL; /* a library's address can be reused */
+  if (realpath(module && *module->l_name ? module->l_name : "/proc/self/exe", path))
+    ledger_add(book, RECORD_MODULE, path);
+}
+
+__attribute__((visibility("default"))) void cmic_attach_1(runtime_hooks *hooks) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  int saved = errno;
+  pthread_once(&once, start);
+  if (book)
+    record_module(hooks);
+  *hooks = started;
+  errno = saved;
+}
+
+__attribute__((destructor)) static void print_table(void) {
+  totals sums = {0};
+  if (printer == getpid() && totals_add(&sums, book) && sums.count) {
+    dprintf(STDERR_FILENO, "cmic: %12s %12s  nest\n", "seconds", "calls");
+    for (const nest_total *t = sums.at; t < sums.at + sums.count; t++)
+      dprintf(STDERR_FILENO, "cmic: %12.6f %12" PRIu64 "  %s%s\n", t->seconds, t->calls, t->name,
+              t->sampled ? " (sampled)" : "");
+    if (book->used > LEDGER_BYTES)
+      dprintf(STDERR_FILENO, "cmic: some calls are missing: too many nests and processes\n");
+  }
+  totals_clear(&sums);
+}
