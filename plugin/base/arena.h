@@ -42,6 +42,6 @@ void *arena_grow(arena *a, void *items, int count, int *room, size_t size);
 
 /* Runs its statement with `item` pointing at each element in turn. */
 #define EACH(item, list)                                                                           \
-  for (__typeof__((list).at) item = (list).at; item && item != (list).at + (list).count; item++)
+  for (__typeof__(*(list).at) *item = (list).at; item && item != (list).at + (list).count; item++)
 
 #endif

@@ -67,10 +67,7 @@
 #include <langhooks.h>
 #include <opts.h>
 #include <toplev.h>
+#include <cpplib.h>
 // clang-format on
-
-#if BUILDING_GCC_VERSION < 12000
-#error "cmic needs GCC 12 or later"
-#endif
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "recipe/recipe.h"
 
-enum { PARAMS_VERSION = 1 };
+enum { PARAMS_VERSION = 1, PARAMS_MAX_BYTES = 1 << 20 };
 
 typedef struct {
   const char *nest;        /* the nest's name */
@@ -17,18 +17,23 @@ typedef struct {
 
 typedef struct {
   LIST(params_entry) entries;
+  const char *text; /* what the entries were read from */
 } params;
 
 /* Fills the empty `p` from a file. Returns NULL, or a message that starts with "PATH:LINE: " (or
    "PATH: " if the file cannot be read). */
 const char *params_read(arena *a, const char *path, params *p);
 
+/* The same for the text of a file. */
+const char *params_parse(arena *a, const char *path, const char *text, params *p);
+
 /* The entry for the nest of that name, or NULL. */
 params_entry *params_find(const params *p, const char *nest);
 
 /* Writes the entries of `changes` into the file, which need not exist, in place of those for the
-   same nests. Other entries are kept. The file is replaced atomically, or not at all if the
-   result is an error message; a malformed file is such an error. */
+   same nests. Other entries, and comments outside the replaced ones, are kept as they are. The file
+   is replaced atomically, or not at all if the result is an error message; a malformed file is such
+   an error. */
 const char *params_update(arena *a, const char *path, const params *changes);
 
 #endif

@@ -45,4 +45,7 @@ const char *recipe_text(arena *a, const recipe *r, bool with_values);
 /* The parameter of that name, in any letter case, or NULL. */
 recipe_parameter *recipe_find_parameter(const recipe *r, const char *name);
 
+/* Gives the parameter of that name a value, adding it if it is new. */
+void recipe_set_value(arena *a, recipe *r, const char *name, long value);
+
 #endif

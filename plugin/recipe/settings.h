@@ -34,8 +34,12 @@ typedef struct {
   const char *stale;    /* a message if the file's entry no longer matches, else NULL */
 } request;
 
-/* Takes the argument -fplugin-arg-cmic-KEY[=VALUE]. Returns NULL, or what is wrong with it. */
-const char *settings_add_argument(arena *a, settings *s, const char *key, const char *value);
+/* Takes what follows -fplugin-arg-cmic-. Returns NULL, or what is wrong with it. The parameter
+   file is only named: the caller reads it into `file`. */
+const char *settings_add_argument(arena *a, settings *s, const char *argument);
+
+/* The arguments, as --help lists them. */
+const char *settings_help(arena *a);
 
 /* What is asked for one nest. The result's lists are its own. */
 request settings_request(arena *a, const settings *s, const identity *nest);

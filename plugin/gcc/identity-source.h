@@ -1,0 +1,25 @@
+/* What identifies functions and loops in the source. Nothing here is stored between passes. */
+#ifndef CMIC_GCC_IDENTITY_SOURCE_H
+#define CMIC_GCC_IDENTITY_SOURCE_H
+
+#include "gcc/gcc-common.h"
+#include "gcc/plugin.h"
+
+/* The function's name: qualified in C++, with no template arguments and no suffix for a clone. */
+std::string source_function_name(tree function);
+
+/* The same with "-2", "-3"... for later functions of that name in the same file. Only for use
+   while functions are lowered, when unused overloads are still known. */
+std::string source_distinct_name(tree function);
+
+/* The statements of the loop that are not in an inner one. Its exit tests come first. */
+std::vector<gimple *> source_statements(class loop *loop);
+
+/* The loops directly inside one, in the order of their code. */
+std::vector<class loop *> source_inner_loops(class loop *loop);
+
+/* A hash of the shape of the nest, the variables that each loop names, and its arithmetic. Types
+   and constants are left out, so that all instances of a template and all problem sizes agree. */
+const char *source_fingerprint(arena *a, class loop *loop);
+
+#endif

@@ -1,0 +1,182 @@
+#include "recipe/settings.h"
+
+#include "recipe/name.h"
+#include "recipe/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *set_stress(arena *a, settings *s, const char *value) {
+  char *end;
+  errno = 0;
+  s->stress = true;
+  s->seed = strtoul(value, &end, 10);
+  if (!isdigit((unsigned char)*value) || *end || errno)
+    return arena_printf(a, "the seed must be a whole number from 0 to 2^64-1, not '%s'", value);
+  return NULL;
+}
+
+static const char *add_recipe(arena *a, settings *s, const char *selector, const char *text) {
+  settings_override override = {.selector = selector, .has_recipe = true};
+  const char *error = recipe_parse(a, text, &override.recipe);
+  if (!error)
+    PUSH(a, s->overrides, override);
+  return error;
+}
+
+typedef struct {
+  const char *key;
+  const char *value; /* what it takes, or NULL for nothing */
+  const char *help;
+} option;
+
+enum { PARAMS, RECIPE, TRACE, PROFILE, DESCRIBE, STRESS, OPTION_COUNT };
+
+static const option options[OPTION_COUNT] = {
+    [PARAMS] = {"params", "FILE", "take recipes and values from a parameter file"},
+    [RECIPE] = {"recipe", "TEXT", "the recipe for nests that have none; 'off' leaves them alone"},
+    [TRACE] = {"trace", NULL, "make the program say which version of each nest ran"},
+    [PROFILE] = {"profile", NULL, "report each nest's calls and time to the runtime"},
+    [DESCRIBE] = {"describe", "DIR", "write a description of each nest into a folder"},
+    [STRESS] = {"stress", "SEED", "for testing: give every nest a random legal recipe"},
+};
+
+static const char *set_option(arena *a, settings *s, int which, const char *value) {
+  switch (which) {
+  case RECIPE:
+    return add_recipe(a, s, NULL, value);
+  case STRESS:
+    return set_stress(a, s, value);
+  case PARAMS:
+    s->params_path = value;
+    break;
+  case DESCRIBE:
+    s->describe = value;
+    break;
+  case TRACE:
+    s->trace = true;
+    break;
+  default:
+    s->profile = true;
+  }
+  return NULL;
+}
+
+static const char *option_form(arena *a, const option *o) {
+  return o->value ? arena_printf(a, "%s=%s", o->key, o->value) : o->key;
+}
+
+static const char *add_option(arena *a, settings *s, const char *key, const char *value) {
+  const char *keys[OPTION_COUNT + 1] = {0};
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    const option *o = &options[i];
+    keys[i] = o->key;
+    if (strcasecmp(key, o->key) != 0)
+      continue;
+    if (o->value ? !value || !*value : value != NULL)
+      return arena_printf(a, "%s; the form is %s", o->value ? "missing value" : "unexpected value",
+                          option_form(a, o));
+    return set_option(a, s, i, value);
+  }
+  long number;
+  bool like_value = value && text_to_number(value, &number);
+  return arena_printf(
+      a, "unknown argument '%s'; did you mean '%s'%s?", key, text_nearest(key, keys),
+      like_value ? arena_printf(a, ", or the value FUNCTION.POSITION.%s", key) : "");
+}
+
+static const char *add_selected(arena *a, settings *s, const char *selector, const char *name,
+                                const char *value) {
+  if (!name_is_selector(selector) || (strchr(selector, ':') && !strstr(selector, "::")))
+    return arena_printf(a, "'%s' selects no nest; write FUNCTION.POSITION, such as multiply.1",
+                        selector);
+  if (!text_is_word(name))
+    return arena_printf(a, "'%s' cannot name a parameter", name);
+  if (strcasecmp(name, "recipe") == 0)
+    return add_recipe(a, s, selector, value);
+  long number;
+  if (!text_to_number(value, &number))
+    return arena_printf(a, "%s must be a whole number from -10^9 to 10^9, not '%s'", name, value);
+  settings_override override = {.selector = selector};
+  recipe_set_value(a, &override.recipe, name, number);
+  PUSH(a, s->overrides, override);
+  return NULL;
+}
+
+const char *settings_add_argument(arena *a, settings *s, const char *argument) {
+  char *key = arena_printf(a, "%s", argument), *value = strchr(key, '=');
+  if (value)
+    *value++ = '\0';
+  char *name = strrchr(key, '.');
+  if (!name)
+    return add_option(a, s, key, value);
+  if (isdigit((unsigned char)name[1]))
+    return arena_printf(a, "'%s' must be followed by '.recipe' or '.PARAMETER'", key);
+  *name++ = '\0';
+  return add_selected(a, s, key, name, value ? value : "");
+}
+
+const char *settings_help(arena *a) {
+  static const char row[] = "%s\n      %-20s %s";
+  const char *text = "Faster loops with the same results. Arguments, after -fplugin-arg-cmic-:";
+  for (int i = 0; i < OPTION_COUNT; i++)
+    text = arena_printf(a, row, text, option_form(a, &options[i]), options[i].help);
+  text =
+      arena_printf(a, row, text, "NEST.recipe=TEXT", "the recipe for FUNCTION.POSITION or a key");
+  return arena_printf(a, row, text, "NEST.PARAMETER=N", "one value for that nest");
+}
+
+static bool selects(arena *a, const char *selector, const identity *nest) {
+  const char *place = arena_printf(a, "%s.%s", nest->function, nest->position);
+  return strcasecmp(selector, nest->key) == 0 ||
+         (name_ignores_case(nest->name) ? strcasecmp : strcmp)(selector, place) == 0;
+}
+
+/* Lays a recipe, values or both over what was asked before. A recipe keeps its origin. */
+static void overlay(arena *a, request *r, bool has_recipe, const recipe *from, const char *origin) {
+  if (has_recipe || !r->has_recipe)
+    r->origin = origin;
+  if (has_recipe) {
+    r->has_recipe = true;
+    r->recipe.off = from->off;
+    r->recipe.steps = from->steps;
+    CLONE_LIST(a, r->recipe.steps);
+    EACH (step, r->recipe.steps) {
+      CLONE_LIST(a, step->arguments);
+    }
+  }
+  EACH (p, from->parameters) {
+    recipe_set_value(a, &r->recipe, p->name, p->value);
+  }
+}
+
+static void overlay_entry(arena *a, request *r, const settings *s, const identity *nest) {
+  const params_entry *entry = params_find(&s->file, nest->name);
+  if (!entry)
+    return;
+  const char *origin = arena_printf(a, "%s:%d", s->params_path, entry->line);
+  if (!entry->fingerprint || strcasecmp(entry->fingerprint, nest->fingerprint) == 0)
+    overlay(a, r, entry->has_recipe, &entry->recipe, origin);
+  else
+    r->stale = arena_printf(a,
+                            "the entry at %s is stale and was ignored, because the nest has "
+                            "changed: tune it again, or set the fingerprint to \"%s\"",
+                            origin, nest->fingerprint);
+}
+
+request settings_request(arena *a, const settings *s, const identity *nest) {
+  static const char command_line[] = "the command line";
+  request r = {0};
+  EACH (o, s->overrides) {
+    if (!o->selector)
+      overlay(a, &r, o->has_recipe, &o->recipe, command_line);
+  }
+  overlay_entry(a, &r, s, nest);
+  EACH (o, s->overrides) {
+    if (o->selector && selects(a, o->selector, nest))
+      overlay(a, &r, o->has_recipe, &o->recipe, command_line);
+  }
+  return r;
+}

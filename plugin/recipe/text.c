@@ -1,0 +1,62 @@
+#include "recipe/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* FNV-1a. */
+const char *text_hash(arena *a, const char *bytes, size_t length) {
+  uint32_t hash = 2166136261U;
+  for (size_t i = 0; i < length; i++)
+    hash = (hash ^ (unsigned char)bytes[i]) * 16777619U;
+  return arena_printf(a, "%08x", hash);
+}
+
+enum { COMPARED_LETTERS = 32 };
+
+static int least(int x, int y) { return x < y ? x : y; }
+
+/* The number of letters to insert, remove or replace to turn one word into the other. */
+static int distance(const char *from, const char *to) {
+  int row[COMPARED_LETTERS + 1];
+  int width = (int)strnlen(to, COMPARED_LETTERS);
+  for (int j = 0; j <= width; j++)
+    row[j] = j;
+  for (int i = 0; i < COMPARED_LETTERS && from[i]; i++) {
+    int diagonal = row[0]++;
+    for (int j = 1; j <= width; j++) {
+      bool differ = tolower((unsigned char)from[i]) != tolower((unsigned char)to[j - 1]);
+      int best = least(diagonal + differ, least(row[j], row[j - 1]) + 1);
+      diagonal = row[j];
+      row[j] = best;
+    }
+  }
+  return row[width];
+}
+
+const char *text_nearest(const char *word, const char *const *words) {
+  const char *nearest = *words;
+  for (; *words; words++)
+    if (distance(word, *words) < distance(word, nearest))
+      nearest = *words;
+  return nearest;
+}
+
+bool text_to_number(const char *text, long *number) {
+  char *end;
+  *number = strtol(text, &end, 10);
+  if (end == text)
+    return false;
+  if (*end == '.')
+    end += 1 + strspn(end + 1, "0");
+  return !*end && *number >= -TEXT_MAX_NUMBER && *number <= TEXT_MAX_NUMBER;
+}
+
+bool text_is_word(const char *text) {
+  if (!isalpha((unsigned char)*text))
+    return false;
+  while (isalnum((unsigned char)*text) || *text == '_')
+    text++;
+  return !*text;
+}
