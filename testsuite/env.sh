@@ -50,4 +50,13 @@ count_transformed() {
   awk '/optimized: cmic: / { count++ } END { print count + 0 }' "$@"
 }
 
+# each_line_from OUTPUT REFERENCE PLAIN: whether every line is that of one of the other two files.
+# GCC's vectoriser fuses complex products whatever the flags, so code that cmic left alone may
+# print what the plain build prints and not what the reference does.
+each_line_from() {
+  paste -d '\n' "$@" | awk 'NR % 3 == 1 { line = $0 ""; same = 0; next }
+                            $0 "" == line { same = 1 }
+                            NR % 3 == 0 && !same { exit 1 }'
+}
+
 [[ -f $PLUGIN ]] || fail "$PLUGIN is missing: run this in the build folder, or set CMIC_BUILD"
