@@ -2,10 +2,23 @@
 TEST_ENV = CMIC_BUILD='$(abs_builddir)' CMIC_GCC='$(TARGET_GCC)' CMIC_GXX='$(CXX)' \
   CMIC_GFORTRAN='$(GFORTRAN)'
 
-EXTRA_DIST += testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/scenarios testsuite/unit/unit.h
+EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
+  testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/differential.sh \
+  testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
+  testsuite/unit/unit.h
+
+.PHONY: test-programs lint
+
+test-programs: all $(check_PROGRAMS)
 
 check-local: $(check_PROGRAMS)
 	@$(TEST_ENV) $(srcdir)/testsuite/run $(SUITES)
+
+# Other people's headers count as system headers, which are not checked.
+LINT_INCLUDES = $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(PAPI_CFLAGS)
+lint: $(BUILT_SOURCES)
+	@$(srcdir)/scripts/lint $(AM_CPPFLAGS) -I$(top_srcdir) $(GCC_CPPFLAGS) $(LINT_CPPFLAGS) \
+	  $(LINT_INCLUDES:-I%=-isystem%)
 
 clean-local:
 	rm -rf testsuite/logs testsuite/scratch
