@@ -37,3 +37,13 @@ lib_cmic_so_SOURCES = plugin/loader.c
 lib_cmic_so_CFLAGS = $(AM_CFLAGS) -fPIC
 lib_cmic_so_LDFLAGS = -shared
 lib_cmic_so_LDADD = -ldl
+
+EXTRA_DIST += plugin/links.sh
+LINK_FOLDERS = '$(DESTDIR)' '$(libdir)' '$(GCC_PLUGIN_DIR)'
+
+install-data-hook:
+	@$(SHELL) $(srcdir)/plugin/links.sh install $(LINK_FOLDERS)
+
+uninstall-hook:
+	@$(SHELL) $(srcdir)/plugin/links.sh uninstall $(LINK_FOLDERS)
+	@test ! -d '$(DESTDIR)$(privatedir)' || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(privatedir)'

@@ -59,6 +59,79 @@ bool is_inside(const_basic_block block, const void *loop) {
   return flow_bb_inside_loop_p(static_cast<const class loop *>(loop), block);
 }
 
+/* Until code is moved, block numbers follow the source. */
+using block_map = std::map<int, basic_block>;
+
+block_map blocks_of(class loop *loop) {
+  std::vector<basic_block> found(loop->num_nodes);
+  found.resize(dfs_enumerate_from(loop->header, 0, is_inside, found.data(),
+                                  static_cast<int>(found.size()), loop));
+  block_map blocks;
+  for (basic_block block : found)
+    blocks[block->index] = block;
+  return blocks;
+}
+
+/* The statement of that kind that ends a block from which control comes to this one. */
+gimple *statement_before(basic_block block, enum gimple_code code) {
+  for (edge e : block->preds) {
+    gimple *last = last_stmt(e->src);
+    if (last && gimple_code(last) == code)
+      return last;
+  }
+  return nullptr;
+}
+
+/* The number of the last block of the OpenMP loop that starts with this one, or 0. */
+int openmp_loop_end(basic_block block) {
+  gimple *latch = statement_before(block, GIMPLE_OMP_CONTINUE);
+  return latch && gimple_bb(latch)->index >= block->index ? gimple_bb(latch)->index : 0;
+}
+
+void note_line(source_loop &loop, gimple *statement) {
+  int line = statement ? LOCATION_LINE(gimple_location(statement)) : 0;
+  if (line && (!loop.line || line < loop.line))
+    loop.line = line;
+}
+
+void add_statements(source_loop &loop, basic_block block) {
+  for (auto at = gsi_start_nondebug_after_labels_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at))
+    if (!gimple_clobber_p(gsi_stmt(at))) {
+      loop.statements.push_back(gsi_stmt(at));
+      note_line(loop, gsi_stmt(at));
+    }
+}
+
+bool is_exit_test(gimple *statement) {
+  basic_block block = gimple_bb(statement);
+  return is_a<gcond *>(statement) && loop_exits_from_bb_p(block->loop_father, block);
+}
+
+/* Takes those of `loop`'s blocks whose numbers go up to `last`. */
+source_loop take_blocks(class loop *loop, block_map &blocks, int last) {
+  source_loop result;
+  while (!blocks.empty() && blocks.begin()->first <= last) {
+    basic_block block = blocks.begin()->second;
+    class loop *owner = block->loop_father;
+    int end = owner == loop ? openmp_loop_end(block) : 0;
+    if (end && end != last) {
+      result.inner.push_back(take_blocks(loop, blocks, end));
+      result.inner.back().is_openmp = true;
+      note_line(result.inner.back(), statement_before(block, GIMPLE_OMP_FOR));
+      continue;
+    }
+    blocks.erase(blocks.begin());
+    if (owner == loop)
+      add_statements(result, block);
+    else if (loop_outer(owner) == loop && owner->header == block)
+      result.inner.push_back(source_tree(owner));
+  }
+  std::stable_partition(result.statements.begin(), result.statements.end(), is_exit_test);
+  if (!result.line)
+    result.line = result.inner.empty() ? DECL_SOURCE_LINE(cfun->decl) : result.inner[0].line;
+  return result;
+}
+
 using tally = std::map<std::string, int>;
 
 tree note_name(tree *operand, int *, void *data) {
@@ -92,11 +165,10 @@ const char *arithmetic_of(gimple *statement) {
   }
 }
 
-std::string structure_of(class loop *loop) {
+std::string structure_of(const source_loop &loop) {
   tally features;
-  for (gimple *statement : source_statements(loop)) {
-    if (gimple_clobber_p(statement) ||
-        (is_gimple_call(statement) && gimple_call_internal_p(statement)))
+  for (gimple *statement : loop.statements) {
+    if (is_gimple_call(statement) && gimple_call_internal_p(statement))
       continue;
     for (unsigned i = 0; i < gimple_num_ops(statement); i++)
       walk_tree(gimple_op_ptr(statement, i), note_name, &features, nullptr);
@@ -106,7 +178,7 @@ std::string structure_of(class loop *loop) {
   std::string text = "{";
   for (const auto &[feature, count] : features)
     text += feature + " " + std::to_string(count) + " ";
-  for (class loop *inner : source_inner_loops(loop))
+  for (const source_loop &inner : loop.inner)
     text += structure_of(inner);
   return text + "}";
 }
@@ -133,22 +205,9 @@ std::string source_distinct_name(tree function) {
   return source_function_name(function) + (earlier ? "-" + std::to_string(earlier + 1) : "");
 }
 
-std::vector<gimple *> source_statements(class loop *loop) {
-  std::vector<basic_block> blocks(loop->num_nodes);
-  blocks.resize(dfs_enumerate_from(loop->header, 0, is_inside, blocks.data(),
-                                   static_cast<int>(blocks.size()), loop));
-  std::vector<gimple *> tests, others;
-  for (basic_block block : blocks) {
-    if (block->loop_father != loop)
-      continue;
-    for (auto at = gsi_start_nondebug_after_labels_bb(block); !gsi_end_p(at);
-         gsi_next_nondebug(&at)) {
-      bool is_test = is_a<gcond *>(gsi_stmt(at)) && loop_exits_from_bb_p(loop, block);
-      (is_test ? tests : others).push_back(gsi_stmt(at));
-    }
-  }
-  tests.insert(tests.end(), others.begin(), others.end());
-  return tests;
+source_loop source_tree(class loop *loop) {
+  block_map blocks = blocks_of(loop);
+  return take_blocks(loop, blocks, INT_MAX);
 }
 
 std::vector<class loop *> source_inner_loops(class loop *loop) {
@@ -163,7 +222,7 @@ std::vector<class loop *> source_inner_loops(class loop *loop) {
   return loops;
 }
 
-const char *source_fingerprint(arena *a, class loop *loop) {
+const char *source_fingerprint(arena *a, const source_loop &loop) {
   std::string structure = structure_of(loop);
   return text_hash(a, structure.data(), structure.size());
 }

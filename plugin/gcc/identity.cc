@@ -14,11 +14,13 @@ extern "C" {
 namespace {
 
 /* The table is text: a line "POSITION FINGERPRINT LINE SITE SITE... " for each loop, outer ones
-   first, then a tab, the function's name, a tab and its file. A site is "LINE:COLUMN".
+   first, then a tab, the function's name, a tab and its file. A site is "LINE:COLUMN", or "omp" to
+   mark an OpenMP loop.
 
    It is kept as the attribute's namespace. GCC compares the values of attributes, so as a value it
    would stop identical functions from being merged. */
 const char attribute_name[] = "cmic loops";
+const char openmp_site[] = " omp ";
 const size_t max_sites = 16;
 
 const char *table_of(tree function) {
@@ -32,29 +34,17 @@ void attach_table(tree function, tree table) {
                                           NULL_TREE, DECL_ATTRIBUTES(function));
 }
 
-bool is_known(location_t location) { return LOCATION_LOCUS(location) > BUILTINS_LOCATION; }
-
 std::string site_of(location_t location) {
   expanded_location where = expand_location(location);
   return " " + std::to_string(where.line) + ":" + std::to_string(where.column) + " ";
 }
 
-std::vector<location_t> locations_of(class loop *loop) {
+std::vector<location_t> locations_of(const source_loop &loop) {
   std::vector<location_t> locations;
-  for (gimple *statement : source_statements(loop))
-    if (is_known(gimple_location(statement)) && !gimple_clobber_p(statement))
+  for (gimple *statement : loop.statements)
+    if (LOCATION_LOCUS(gimple_location(statement)) > BUILTINS_LOCATION)
       locations.push_back(gimple_location(statement));
   return locations;
-}
-
-/* The line where the loop starts. */
-int line_of(class loop *loop) {
-  int line = INT_MAX;
-  for (location_t location : locations_of(loop))
-    line = std::min(line, LOCATION_LINE(location));
-  for (class loop *inner = loop->inner; inner && line == INT_MAX; inner = inner->next)
-    line = line_of(inner);
-  return line == INT_MAX ? DECL_SOURCE_LINE(current_function_decl) : line;
 }
 
 const char *file_of(tree function) {
@@ -64,16 +54,16 @@ const char *file_of(tree function) {
 
 /* Recording. */
 
-void list_loops(arena *a, class loop *outer, const std::string &prefix, std::string &table) {
+void list_loops(arena *a, const source_loop &outer, const std::string &prefix, std::string &table) {
   int number = 0;
-  for (class loop *loop : source_inner_loops(outer)) {
+  for (const source_loop &loop : outer.inner) {
     std::string position = prefix + std::to_string(++number);
-    table += position + " " + source_fingerprint(a, loop) + " " + std::to_string(line_of(loop));
+    table += position + " " + source_fingerprint(a, loop) + " " + std::to_string(loop.line);
     std::set<std::string> sites;
     for (location_t location : locations_of(loop))
       if (sites.size() < max_sites && sites.insert(site_of(location)).second)
         table += site_of(location);
-    table += "\n";
+    table += std::string(loop.is_openmp ? openmp_site : "") + "\n";
     list_loops(a, loop, position + ".", table);
   }
 }
@@ -89,7 +79,7 @@ tree outlined_function(gimple *statement) {
 void record_loops(function *fn) {
   arena *a = arena_new();
   std::string text;
-  list_loops(a, loops_for_fn(fn)->tree_root, "", text);
+  list_loops(a, source_tree(loops_for_fn(fn)->tree_root), "", text);
   arena_free(a);
   text += "\t" + source_distinct_name(fn->decl) + "\t" + file_of(fn->decl);
   tree table = get_identifier(text.c_str());
@@ -134,14 +124,18 @@ struct match {
   bool operator==(const match &other) const { return scope == other.scope && rows == other.rows; }
 };
 
-match match_site(tree scope, tree function, location_t location) {
-  match m = {scope, function && DECL_P(function) ? table_of(function) : nullptr, {}};
-  std::string site = site_of(location);
-  for (const char *at = m.table; at && (at = strstr(at, site.c_str())); at++) {
-    const void *newline = memrchr(m.table, '\n', at - m.table);
-    m.rows.push_back(newline ? static_cast<const char *>(newline) + 1 : m.table);
+std::vector<const char *> rows_with(const char *table, const std::string &site) {
+  std::vector<const char *> rows;
+  for (const char *at = table; at && (at = strstr(at, site.c_str())); at++) {
+    const void *newline = memrchr(table, '\n', at - table);
+    rows.push_back(newline ? static_cast<const char *>(newline) + 1 : table);
   }
-  return m;
+  return rows;
+}
+
+match match_site(tree scope, tree function, location_t location) {
+  const char *table = function && DECL_P(function) ? table_of(function) : nullptr;
+  return {scope, table, rows_with(table, site_of(location))};
 }
 
 /* Inlined code that was in no loop of its own function counts as the call that it replaced. */
@@ -158,51 +152,71 @@ match match_location(location_t location) {
   return match_site(current_function_decl, current_function_decl, location);
 }
 
-match match_loop(class loop *loop) {
+std::string position_in(const char *row) { return {row, strcspn(row, " ")}; }
+
+/* Keeps the outermost of the rows that lie inside `outer`'s. */
+match narrow(match m, const match &outer) {
+  std::string prefix =
+      outer.scope && outer.scope == m.scope ? position_in(outer.rows[0]) + "." : "";
+  std::map<long, std::vector<const char *>> by_depth;
+  for (const char *row : m.rows)
+    if (strncmp(row, prefix.c_str(), prefix.size()) == 0)
+      by_depth[std::count(row, strchr(row, ' '), '.')].push_back(row);
+  m.rows = by_depth.empty() ? std::vector<const char *>() : by_depth.begin()->second;
+  return m;
+}
+
+match match_statements(const source_loop &loop, const match &outer) {
   for (location_t location : locations_of(loop)) {
-    match m = match_location(location);
+    match m = narrow(match_location(location), outer);
     if (!m.rows.empty())
       return m;
   }
   return {};
 }
 
-std::string position_in(const char *row) { return {row, strcspn(row, " ")}; }
+/* The OpenMP loop directly around a match. */
+match openmp_parent(const match &inner) {
+  if (inner.rows.empty())
+    return {};
+  std::string position = position_in(inner.rows[0]);
+  for (const char *row : rows_with(inner.table, openmp_site))
+    if (position_in(row) + "." == position.substr(0, position.rfind('.') + 1))
+      return {inner.scope, inner.table, {row}};
+  return {};
+}
 
-int depth_in(const char *row) {
-  return static_cast<int>(std::count(row, row + strcspn(row, " "), '.'));
+/* The statements that count an OpenMP loop have no location, so its inner loops stand in. */
+match match_loop(class loop *loop, const match &outer) {
+  source_loop source = source_tree(loop);
+  match m = match_statements(source, outer);
+  for (size_t i = 0; m.rows.empty() && i < source.inner.size(); i++)
+    m = narrow(openmp_parent(match_statements(source.inner[i], outer)), outer);
+  return m;
 }
 
 /* How many loops beside this one, and before it, have the same match. */
-size_t twins_before(class loop *loop, const match &m) {
+size_t twins_before(class loop *loop, const match &m, const match &outer) {
   size_t count = 0;
   for (class loop *other : source_inner_loops(loop_outer(loop))) {
     if (other == loop)
       break;
-    count += match_loop(other) == m;
+    count += match_loop(other, outer) == m;
   }
   return count;
 }
 
-/* The outermost of the rows that lie inside `outer`'s. */
-std::vector<const char *> rows_inside(const match &m, const match &outer) {
-  std::string prefix = outer.scope == m.scope ? position_in(outer.rows[0]) + "." : "";
-  std::map<int, std::vector<const char *>> by_depth;
-  for (const char *row : m.rows)
-    if (strncmp(row, prefix.c_str(), prefix.size()) == 0)
-      by_depth[depth_in(row)].push_back(row);
-  return by_depth.empty() ? std::vector<const char *>() : by_depth.begin()->second;
-}
-
-/* A match with the loop's own row alone, or an empty one. */
+/* A match with the loop's own row alone, or with none. Works from the outermost loop inwards. */
 match find_loop(class loop *loop) {
-  match m = loop_outer(loop) ? match_loop(loop) : match();
-  if (m.rows.empty())
-    return {};
-  std::vector<const char *> rows = rows_inside(m, find_loop(loop_outer(loop)));
-  if (rows.empty())
-    return {};
-  m.rows = {rows[rows.size() > 1 ? twins_before(loop, m) % rows.size() : 0]};
+  match outer, m;
+  for (unsigned depth = 1; depth <= loop_depth(loop); depth++) {
+    class loop *level = superloop_at_depth(loop, depth);
+    m = match_loop(level, outer);
+    if (m.rows.size() > 1)
+      m.rows = {m.rows[twins_before(level, m, outer) % m.rows.size()]};
+    if (!m.rows.empty())
+      outer = m;
+  }
   return m;
 }
 
@@ -239,8 +253,9 @@ std::string present_position(class loop *loop) {
 identity made_up_identity(arena *a, class loop *loop) {
   identity id = {};
   id.position = arena_printf(a, "%s", present_position(loop).c_str());
-  id.fingerprint = source_fingerprint(a, loop);
-  id.line = line_of(loop);
+  source_loop source = source_tree(loop);
+  id.fingerprint = source_fingerprint(a, source);
+  id.line = source.line;
   id.function = arena_printf(a, "%s", source_function_name(current_function_decl).c_str());
   id.file = file_of(current_function_decl);
   if (const char *table = table_of(current_function_decl))

@@ -10,7 +10,7 @@ void visit_nest(class loop *loop) {
   arena *a = arena_new();
   identity nest = identity_of(a, loop);
   request asked = settings_request(a, cmic_settings, &nest);
-  std::vector<gimple *> statements = source_statements(loop);
+  std::vector<gimple *> statements = source_tree(loop).statements;
   if (dump_enabled_p() && !statements.empty()) {
     dump_flags_t missed = MSG_MISSED_OPTIMIZATION | MSG_PRIORITY_USER_FACING;
     if (asked.stale)
