@@ -3,6 +3,7 @@
 #include "recipe/params.h"
 
 #include "recipe/file.h"
+#include "recipe/scan.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -44,38 +45,6 @@ static void print_entry(arena *a, FILE *out, const params_entry *entry) {
   fputs("  }", out);
 }
 
-/* The end of the comment or string that starts here, or else of this character. */
-static const char *skip_token(const char *at) {
-  if (*at == '#' || strncmp(at, "//", 2) == 0)
-    return strchrnul(at, '\n');
-  if (strncmp(at, "/*", 2) == 0) {
-    const char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : at + strlen(at);
-  }
-  if (*at == '"')
-    for (at++; *at && *at != '"'; at++)
-      at += *at == '\\' && at[1];
-  return *at ? at + 1 : at;
-}
-
-/* The first of `signs` outside comments and strings, or the end of the text. */
-static const char *find_sign(const char *at, const char *signs) {
-  while (*at && !strchr(signs, *at))
-    at = skip_token(at);
-  return at;
-}
-
-/* Just past the brace that closes the one here. */
-static const char *skip_group(const char *at) {
-  int depth = 0;
-  do {
-    at = find_sign(at, "{}");
-    depth += *at == '{' ? 1 : -1;
-    at = skip_token(at);
-  } while (depth > 0);
-  return at;
-}
-
 static void copy(FILE *out, const char *from, const char *to) {
   fwrite(from, 1, (size_t)(to - from), out);
 }
@@ -85,7 +54,7 @@ static void copy(FILE *out, const char *from, const char *to) {
 static const char *replace_entries(arena *a, FILE *out, const params *old, const params *changes) {
   const char *at = old->text;
   EACH (entry, old->entries) {
-    const char *start = find_sign(at, "{"), *end = skip_group(start);
+    const char *start = scan_find(at, "{"), *end = scan_skip_group(start);
     const params_entry *change = params_find(changes, entry->nest);
     copy(out, at, change ? start : end);
     if (change)
@@ -98,7 +67,7 @@ static const char *replace_entries(arena *a, FILE *out, const params *old, const
 /* Prints `rest`, which holds the end of the list of nests, with the new entries inserted. */
 static void add_entries(arena *a, FILE *out, const char *rest, const params *old,
                         const params *changes) {
-  const char *end = find_sign(rest, ")");
+  const char *end = scan_find(rest, ")");
   bool first = true;
   EACH (change, changes->entries) {
     if (params_find(old, change->nest))
@@ -115,7 +84,7 @@ static void add_entries(arena *a, FILE *out, const char *rest, const params *old
 }
 
 static const char *updated_text(arena *a, params *old, const params *changes) {
-  if (!*find_sign(old->text, "("))
+  if (!*scan_find(old->text, "("))
     old->text = arena_printf(a, "%snests = (\n);\n", old->text);
   char *buffer;
   size_t length;

@@ -3,11 +3,13 @@
 
 #include "recipe/file.h"
 #include "recipe/name.h"
+#include "recipe/scan.h"
 #include "recipe/text.h"
 
 #include <libconfig.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -170,22 +172,35 @@ static const char *next_line(const char *at) {
   return *at ? at + 1 : at;
 }
 
-static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }
+static int line_at(const char *text, const char *at) {
+  int line = 1;
+  for (; text < at; text++)
+    line += *text == '\n';
+  return line;
+}
 
-/* The number of the first line that includes another file, or 0. */
-static int find_include(const char *text) {
-  static const char directive[] = "@include";
-  for (int line = 1; *text; line++, text = next_line(text))
-    if (strncmp(skip_blanks(text), directive, strlen(directive)) == 0)
-      return line;
-  return 0;
+/* Refuses what libconfig would accept with harm: it wraps large integers around silently. */
+static const char *check_text(arena *a, const char *path, const char *text) {
+  const char *at = scan_find(text, "@");
+  if (strncmp(at, "@include", strlen("@include")) == 0)
+    return arena_printf(a, "%s:%d: @include is not supported: builds would miss changes there",
+                        path, line_at(text, at));
+  for (const char *rest = text; *(at = scan_find(rest, "0123456789"));) {
+    char *end;
+    if (strtod(at, &end) > TEXT_MAX_NUMBER)
+      return arena_printf(
+          a, "%s:%d: a number here is beyond the limit of 10^9; text needs double quotes", path,
+          line_at(text, at));
+    rest = end;
+  }
+  return NULL;
 }
 
 static const char *syntax_error(const reader *r, const config_t *config, const char *text) {
   int line = config_error_line(config);
   for (int i = 1; i < line; i++)
     text = next_line(text);
-  text = skip_blanks(text);
+  text += strspn(text, " \t");
   const char *quote = arena_printf(r->arena, "in '%.*s'", (int)strcspn(text, "\r\n"), text);
   return arena_printf(r->arena, "%s:%d: %s %.100s", r->path, line, config_error_text(config),
                       *text ? quote : "at the end of the file: is a bracket or a quote open?");
@@ -194,12 +209,11 @@ static const char *syntax_error(const reader *r, const config_t *config, const c
 const char *params_parse(arena *a, const char *path, const char *text, params *p) {
   if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
     text += strlen(BYTE_ORDER_MARK);
-  if (find_include(text))
-    return arena_printf(a, "%s:%d: @include is not supported: builds would miss changes there",
-                        path, find_include(text));
   /* libconfig recognises a comment only if its line ends. */
   p->text = arena_printf(a, "%s%s", text, *text && text[strlen(text) - 1] != '\n' ? "\n" : "");
-  reader r = {a, path, NULL};
+  reader r = {a, path, check_text(a, path, text)};
+  if (r.error)
+    return r.error;
   config_t config;
   config_init(&config);
   if (config_read_string(&config, p->text))
