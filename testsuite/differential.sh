@@ -49,7 +49,7 @@ differential() {
     cmp -s reference.out "$build.out" && continue
     compile "${flags[@]}" -o plain "$source" "${extra[@]}"
     execute plain "$@"
-    each_line_from "$build.out" reference.out plain.out ||
+    ! wrong_lines "$build.out" reference.out plain.out >/dev/null ||
       fail "WRONG RESULT from $build:"$'\n'"$(diff reference.out "$build.out")"
   done
   for build in "${builds[@]}"; do check_trace "${source##*/}" "$build"; done

@@ -50,13 +50,20 @@ count_transformed() {
   awk '/optimized: cmic: / { count++ } END { print count + 0 }' "$@"
 }
 
-# each_line_from OUTPUT REFERENCE PLAIN: whether every line is that of one of the other two files.
-# GCC's vectoriser fuses complex products whatever the flags, so code that cmic left alone may
-# print what the plain build prints and not what the reference does.
-each_line_from() {
+# wrong_lines OUTPUT REFERENCE PLAIN: succeeds if the output differs from both other files in some
+# line, which it prints. GCC's vectoriser fuses complex products whatever the flags, so code that
+# cmic left alone may print what the plain build prints and not what the reference does.
+wrong_lines() {
   paste -d '\n' "$@" | awk 'NR % 3 == 1 { line = $0 ""; same = 0; next }
                             $0 "" == line { same = 1 }
-                            NR % 3 == 0 && !same { exit 1 }'
+                            NR % 3 == 0 && !same { print line; wrong = 1 }
+                            END { exit !wrong }'
+}
+
+# in_parallel COMMAND...: starts the command in the background once fewer than JOBS are running.
+in_parallel() {
+  while (($(jobs -pr | wc -l) >= ${JOBS:-1})); do wait -n || true; done
+  "$@" &
 }
 
 [[ -f $PLUGIN ]] || fail "$PLUGIN is missing: run this in the build folder, or set CMIC_BUILD"

@@ -10,4 +10,5 @@ testsuite_unit_recipe_LDADD = $(UNIT_LIBS)
 check_PROGRAMS += testsuite/unit/settings
 testsuite_unit_settings_LDADD = $(UNIT_LIBS)
 
+include testsuite/generator/local.mk
 include testsuite/targets.mk

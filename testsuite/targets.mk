@@ -7,12 +7,17 @@ EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
   testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
   testsuite/unit/unit.h
 
-.PHONY: test-programs lint
+.PHONY: test-programs lint check-random check-gcc check-sanitize bench bench-compile
 
 test-programs: all $(check_PROGRAMS)
 
 check-local: $(check_PROGRAMS)
 	@$(TEST_ENV) $(srcdir)/testsuite/run $(SUITES)
+
+FIRST = 1
+COUNT = 20000
+check-random: test-programs
+	@$(TEST_ENV) $(srcdir)/testsuite/random $(FIRST) $(COUNT)
 
 # Other people's headers count as system headers, which are not checked.
 LINT_INCLUDES = $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(PAPI_CFLAGS)
@@ -21,4 +26,4 @@ lint: $(BUILT_SOURCES)
 	  $(LINT_INCLUDES:-I%=-isystem%)
 
 clean-local:
-	rm -rf testsuite/logs testsuite/scratch
+	rm -rf testsuite/logs testsuite/scratch testsuite/work
