@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { FINGERPRINT_DIGITS = 8, MESSAGE_BYTES = 512 };
 
@@ -202,6 +203,8 @@ static const char *syntax_error(const reader *r, const config_t *config, const c
     text = next_line(text);
   text += strspn(text, " \t");
   const char *quote = arena_printf(r->arena, "in '%.*s'", (int)strcspn(text, "\r\n"), text);
+  if (strstr(quote, NO_BREAK_SPACE))
+    quote = "at a no-break space: replace it with an ordinary one";
   return arena_printf(r->arena, "%s:%d: %s %.100s", r->path, line, config_error_text(config),
                       *text ? quote : "at the end of the file: is a bracket or a quote open?");
 }

@@ -85,6 +85,7 @@ TEST(mistakes_are_named_with_their_line) {
       {"version = 1;\nnests = ( { } );", "p.cfg:2: this entry lacks nest"},
       {"version = 1;\nnests = ( { nest = \"src/m.c:f:1\"; } );", "p.cfg:2: 'src/m.c:f:1' is not"},
       {"version = 1;\nnests = (", "at the end of the file"},
+      {"version =\u00a01;", "p.cfg:1: syntax error at a no-break space"},
       {"version = 1;\n @include \"other\"", "p.cfg:2: @include"},
       {ENTRY("recipe = off;"), "p.cfg:4: syntax error in 'recipe = off;"},
       {ENTRY("recipe = 3;"), "p.cfg:4: a recipe must be text"},
