@@ -1,1 +1,49 @@
-# The tuner: bin/cmic-tuner, listed in bin_PROGRAMS. It links the core with CORE_LIBS.
+# The tuner. All but main.c is a library, which the wrapper and the unit tests link too.
+TUNER_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir) \
+  $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
+  -DCMIC_LIBDIR='"$(libdir)"' -DCMIC_GCC='"$(TARGET_GCC)"' -DCMIC_GCC_VERSION='"$(GCC_VERSION)"'
+TUNER_LIBS = tuner/libtuner.a runtime/libledger.a $(CORE_LIBS) \
+  $(GLIB_LIBS) $(SQLITE_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS)
+
+noinst_LIBRARIES += tuner/libtuner.a
+tuner_libtuner_a_CPPFLAGS = $(TUNER_CPPFLAGS)
+tuner_libtuner_a_SOURCES = \
+  tuner/baseline.c tuner/baseline.h \
+  tuner/budget.c tuner/budget.h \
+  tuner/builder.c tuner/builder.h \
+  tuner/catalog.c tuner/catalog.h \
+  tuner/command.c tuner/command.h \
+  tuner/confirm.c tuner/confirm.h \
+  tuner/context.c tuner/context.h \
+  tuner/error.c tuner/error.h \
+  tuner/files.c tuner/files.h \
+  tuner/inject.c tuner/inject.h \
+  tuner/json.c tuner/json.h \
+  tuner/options.c tuner/options.h \
+  tuner/outdate.c tuner/outdate.h \
+  tuner/profile.c tuner/profile.h \
+  tuner/program.c tuner/program.h \
+  tuner/progress.c tuner/progress.h \
+  tuner/race.c tuner/race.h \
+  tuner/result.c tuner/result.h \
+  tuner/search.c tuner/search.h \
+  tuner/session.h \
+  tuner/simplex.c tuner/simplex.h \
+  tuner/statistics.c tuner/statistics.h \
+  tuner/store.c tuner/store.h \
+  tuner/targets.c tuner/targets.h \
+  tuner/transcript.c tuner/transcript.h \
+  tuner/trial.c tuner/trial.h \
+  tuner/tune.c tuner/tune.h \
+  tuner/workspace.c tuner/workspace.h \
+  tuner/wrap.h
+
+bin_PROGRAMS += bin/cmic-tuner
+bin_cmic_tuner_SOURCES = tuner/main.c
+bin_cmic_tuner_CPPFLAGS = $(TUNER_CPPFLAGS)
+bin_cmic_tuner_LDADD = $(TUNER_LIBS)
+
+private_PROGRAMS += lib/cmic/wrap
+lib_cmic_wrap_SOURCES = tuner/wrap.c
+lib_cmic_wrap_CPPFLAGS = $(TUNER_CPPFLAGS)
+lib_cmic_wrap_LDADD = tuner/libtuner.a $(GLIB_LIBS)

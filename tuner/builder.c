@@ -1,0 +1,217 @@
+#include "tuner/builder.h"
+
+#include "tuner/budget.h"
+#include "tuner/command.h"
+#include "tuner/files.h"
+#include "tuner/inject.h"
+#include "tuner/outdate.h"
+#include "tuner/progress.h"
+#include "tuner/wrap.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ARGUMENT "-fplugin-arg-cmic-"
+
+  /* A candidate's build is stopped at this multiple of a whole build, plus this many seconds. */
+  enum { BUILD_LIMIT_FACTOR = 10, BUILD_LIMIT_SLACK = 30 };
+
+struct builder {
+  const options *options;
+  const char *plugin, *folder, *log;
+  const char *journal; /* outlives a killed tuner, so that the next one cleans up after it */
+  char **environment;
+  GHashTable *products; /* real paths of the files that may hold the tuner's code */
+  struct timespec start;
+  bool search_anywhere, always_all;
+  double seconds_for_all, seconds_for_choices;
+};
+
+static bool is_new(const builder *b, const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 &&
+         (status.st_mtime > b->start.tv_sec ||
+          (status.st_mtime == b->start.tv_sec && status.st_mtim.tv_nsec >= b->start.tv_nsec));
+}
+
+/* Takes in the files that were really written, and leaves just those in the journal. */
+static void read_journal(builder *b) {
+  g_auto(GStrv) paths = files_read_strings(b->journal);
+  g_autoptr(GString) unique = g_string_new(NULL);
+  for (char **path = paths; *path; path++) {
+    char *real = g_file_test(*path, G_FILE_TEST_IS_REGULAR) && is_new(b, *path)
+                     ? realpath(*path, NULL)
+                     : NULL;
+    if (real)
+      g_hash_table_add(b->products, real);
+  }
+  g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(b->products, NULL);
+  for (const char **path = all; *path; path++)
+    g_string_append_len(unique, *path, (gssize)strlen(*path) + 1);
+  g_file_set_contents_full(b->journal, unique->str, (gssize)unique->len,
+                           G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
+}
+
+builder *builder_new(const options *o, const workspace *w, GError **error) {
+  builder *b = NEW(w->arena, builder);
+  struct stat scratch;
+  b->options = o;
+  b->plugin = w->plugin;
+  b->folder = workspace_scratch(w, "build");
+  b->log = workspace_scratch(w, "build.log");
+  b->journal = arena_printf(w->arena, "%s/products", w->folder);
+  b->environment = inject_environment(w, b->folder, b->journal, error);
+  if (!b->environment)
+    return NULL;
+  b->products = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+  read_journal(b);                     /* while `start` is zero, which lets old files in */
+  if (stat(w->scratch, &scratch) == 0) /* the time by the file system's own clock */
+    b->start = scratch.st_mtim;
+  return b;
+}
+
+static void add_choice(arena *a, GPtrArray *arguments, const choice *c) {
+  const char *key = c->nest->key;
+  g_ptr_array_add(arguments,
+                  arena_printf(a, ARGUMENT "%s.recipe=%s", key, recipe_text(a, c->recipe, false)));
+  EACH (p, c->recipe->parameters)
+    g_ptr_array_add(arguments, arena_printf(a, ARGUMENT "%s.%s=%ld", key, p->name, p->value));
+}
+
+static bool write_arguments(const builder *b, const variant *v, GError **error) {
+  arena *a = arena_new();
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+  if (v->plugin != WITHOUT_PLUGIN)
+    g_ptr_array_add(arguments, arena_printf(a, "-fplugin=%s", b->plugin));
+  if (v->plugin == NESTS_OFF)
+    g_ptr_array_add(arguments, ARGUMENT "recipe=off");
+  if (v->profile)
+    g_ptr_array_add(arguments, ARGUMENT "profile");
+  EACH (c, v->choices)
+    if (c->recipe)
+      add_choice(a, arguments, c);
+  const char *path = arena_printf(a, "%s/" WRAP_ARGUMENTS, b->folder);
+  bool written = files_reset_folder(b->folder, error);
+  for (guint i = 0; written && i < arguments->len; i++)
+    written = files_append_string(path, arguments->pdata[i], error);
+  arena_free(a);
+  return written;
+}
+
+static bool outdate_all(const builder *b, outdated *old, GError **error) {
+  g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(b->products, NULL);
+  for (const char **path = paths; *path; path++)
+    outdate_file(old, *path);
+  if (b->options->clean)
+    return command_run(&(command){"clean", b->options->clean, .output = b->log}, NULL, error);
+  outdate_build(old, b->options->build, b->search_anywhere);
+  return true;
+}
+
+static void outdate_choices(const variant *v, outdated *old) {
+  EACH (c, v->choices)
+    EACH (product, c->nest->products)
+      outdate_file(old, *product);
+}
+
+static bool build(builder *b, const variant *v, bool all, catalog *described, GError **error) {
+  command c = {"build", b->options->build, b->environment, .output = b->log};
+  if (v->choices.count)
+    c.limit = BUILD_LIMIT_FACTOR * b->seconds_for_all + BUILD_LIMIT_SLACK;
+  outdated *old = outdated_new();
+  if (!all)
+    outdate_choices(v, old);
+  bool built = (!all || outdate_all(b, old, error)) && write_arguments(b, v, error) &&
+               command_run(&c, NULL, error);
+  read_journal(b);
+  outdate_undo(old, b->products);
+  return built && catalog_read(described, b->folder, error);
+}
+
+bool builder_build_all(builder *b, const variant *v, catalog *described, GError **error) {
+  double start = budget_now();
+  if (!build(b, v, true, described, error))
+    return false;
+  b->seconds_for_all = budget_now() - start;
+  if (described->units)
+    return true;
+  if (!b->options->clean && !b->search_anywhere) {
+    b->search_anywhere = true;
+    return builder_build_all(b, v, described, error);
+  }
+  return error_set(error, ERROR_FATAL,
+                   "the build compiled nothing with GCC " CMIC_GCC_VERSION ": %s\n"
+                   "If it is up to date, give a --clean command that removes its objects. If not, "
+                   "see that it uses this compiler and keeps the environment's LIBRARY_PATH.",
+                   b->options->build);
+}
+
+static const description *first_missing(const variant *v, const catalog *described) {
+  EACH (c, v->choices)
+    if (!catalog_find(described, c->nest->name))
+      return c->nest;
+  return NULL;
+}
+
+bool builder_build_choices(builder *b, const variant *v, catalog *described, GError **error) {
+  double start = budget_now();
+  if (!build(b, v, b->always_all, described, error))
+    return false;
+  b->seconds_for_choices = budget_now() - start;
+  const description *missing = first_missing(v, described);
+  if (!missing)
+    return true;
+  if (!b->always_all) { /* the build renames or removes its objects */
+    b->always_all = true;
+    return builder_build_choices(b, v, described, error);
+  }
+  return error_set(error, ERROR_FATAL,
+                   "the build did not compile %s again: give a --clean command that makes it",
+                   missing->name);
+}
+
+double builder_seconds_for_all(const builder *b) { return b->seconds_for_all; }
+
+double builder_seconds_for_choices(const builder *b) {
+  return b->seconds_for_choices > 0 ? b->seconds_for_choices : b->seconds_for_all;
+}
+
+bool builder_adopt(builder *b, const char *path) {
+  if (g_hash_table_contains(b->products, path))
+    return true;
+  if (!is_new(b, path))
+    return false;
+  g_hash_table_add(b->products, strdup(path));
+  files_append_string(b->journal, path, NULL);
+  return true;
+}
+
+static void delete_leftovers(const builder *b) {
+  g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(b->products, NULL);
+  for (const char **path = paths; *path; path++)
+    if (outdate_persists(*path))
+      unlink(*path);
+}
+
+void builder_finish(builder *b) {
+  g_autoptr(GError) error = NULL;
+  outdated *old = outdated_new();
+  budget_set_deadline(INFINITY);
+  if (g_hash_table_size(b->products)) {
+    progress_status("restoring your own build");
+    if (outdate_all(b, old, &error))
+      command_run(&(command){"build", b->options->build, .output = b->log}, NULL, &error);
+  }
+  if (error) {
+    g_autofree char *why = error_headline(error);
+    progress_note("removed the tuner's objects, but could not rebuild yours: %s", why);
+  }
+  delete_leftovers(b);
+  outdate_undo(old, b->products);
+  unlink(b->journal);
+  progress_clear();
+  g_hash_table_unref(b->products);
+  g_strfreev(b->environment);
+}

@@ -1,0 +1,44 @@
+/* Runs the user's build with the tuner's flags, and at the end without them. */
+#ifndef CMIC_TUNER_BUILDER_H
+#define CMIC_TUNER_BUILDER_H
+
+#include "tuner/catalog.h"
+#include "tuner/options.h"
+#include "tuner/workspace.h"
+
+/* A recipe for one nest. NULL leaves it to the cost model. */
+typedef struct {
+  const description *nest;
+  const recipe *recipe;
+} choice;
+
+typedef LIST(choice) choices;
+
+typedef struct {
+  enum { WITHOUT_PLUGIN, NESTS_OFF, NESTS_ON } plugin;
+  bool profile;
+  choices choices;
+} variant;
+
+typedef struct builder builder;
+
+builder *builder_new(const options *o, const workspace *w, GError **error);
+
+/* Compiles everything. `described` receives what the plugin said. */
+bool builder_build_all(builder *b, const variant *v, catalog *described, GError **error);
+
+/* Compiles at least the nests of the variant's choices; the rest stays as it was last built. */
+bool builder_build_choices(builder *b, const variant *v, catalog *described, GError **error);
+
+/* How long the last build of each kind took. */
+double builder_seconds_for_all(const builder *b);
+double builder_seconds_for_choices(const builder *b);
+
+/* Takes charge of a program or library that the builds put in place, by copying for instance.
+   Returns false for a file that is older than they are. */
+bool builder_adopt(builder *b, const char *path);
+
+/* Builds as the user would, and deletes whatever would still hold the tuner's code. Frees `b`. */
+void builder_finish(builder *b);
+
+#endif

@@ -1,0 +1,36 @@
+/* What the plugin said about each nest during one build. */
+#ifndef CMIC_TUNER_CATALOG_H
+#define CMIC_TUNER_CATALOG_H
+
+#include "recipe/recipe.h"
+#include "tuner/error.h"
+
+typedef LIST(recipe) recipes;
+
+/* A nest, over all its copies in the program. Texts that the plugin left out are NULL. */
+typedef struct {
+  const char *name, *key, *fingerprint, *file;
+  int line;
+  const char *reason;          /* why it was left alone */
+  const char *applied;         /* the recipe that it got, with numbers */
+  const char *rejected;        /* why no copy accepted the requested recipe */
+  recipes candidates;          /* the cost model's, best first */
+  LIST(const char *) products; /* the files that were built from it */
+  LIST(const char *) traits;   /* its serialised form and compiler flags, in no order */
+} description;
+
+typedef struct {
+  arena *arena;
+  GHashTable *by_name;
+  int units; /* compilations, with or without nests */
+} catalog;
+
+/* Reads the folder that wrap.h describes, in place of what the catalog held. */
+bool catalog_read(catalog *c, const char *folder, GError **error);
+
+const description *catalog_find(const catalog *c, const char *name);
+
+void catalog_clear(catalog *c);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(catalog, catalog_clear)
+
+#endif

@@ -1,0 +1,23 @@
+/* Small operations on files and folders. */
+#ifndef CMIC_TUNER_FILES_H
+#define CMIC_TUNER_FILES_H
+
+#include "tuner/error.h"
+
+/* The sorted paths of the entries whose names end in `suffix`; none if there is no such folder. */
+char **files_list(const char *folder, const char *suffix);
+
+/* Removes a file or a whole folder. It does not follow symbolic links. */
+void files_remove(const char *path);
+
+/* Leaves an empty folder at `path`. */
+bool files_reset_folder(const char *path, GError **error);
+
+/* Replaces `to` at once by a copy of `from`, with its permissions. */
+bool files_copy(const char *from, const char *to, GError **error);
+
+/* A list of strings as a file, each ended by a zero byte. A missing file is an empty list. */
+bool files_append_string(const char *path, const char *text, GError **error);
+char **files_read_strings(const char *path);
+
+#endif

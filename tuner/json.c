@@ -1,0 +1,18 @@
+#include "tuner/json.h"
+
+#include <glib.h>
+
+json_t *json_text(const char *text) {
+  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return valid ? json_string(valid) : json_null();
+}
+
+json_t *json_finite(double number) { return json_real(number) ?: json_null(); }
+
+char *json_document(json_t *value) {
+  char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+  char *document = g_strconcat(text, "\n", NULL);
+  free(text);
+  json_decref(value);
+  return document;
+}

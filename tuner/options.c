@@ -1,0 +1,116 @@
+#include "tuner/options.h"
+
+enum { LONGEST_BUDGET_HOURS = 1000 };
+
+static const char summary[] =
+    "Makes the loops of a program faster, through the build that it already has.\n\n"
+    "  tune      search each hot loop nest for its best recipe and write cmic.cfg (the default)\n"
+    "  profile   show the calls and the time of each loop nest";
+
+static const char example[] =
+    "Example:\n  cmic-tuner --build make --run './app input' --budget 5m\n";
+
+bool options_parse_duration(const char *text, double *seconds, GError **error) {
+  static const struct {
+    const char *name;
+    double seconds;
+  } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  char *unit;
+  double number = g_ascii_strtod(text, &unit);
+  unit += strspn(unit, " ");
+  *seconds = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+    if (g_ascii_strcasecmp(unit, units[i].name) == 0)
+      *seconds = number * units[i].seconds;
+  if (*seconds > 0 && *seconds <= LONGEST_BUDGET_HOURS * 3600.0)
+    return true;
+  return error_set(error, ERROR_FATAL,
+                   "--budget takes a positive time up to %dh, such as 90, 10m or 2h, not '%s'",
+                   LONGEST_BUDGET_HOURS, text);
+}
+
+static bool read_action(options *o, char **words, GError **error) {
+  if (words[0] && words[1])
+    return error_set(error, ERROR_FATAL,
+                     "unexpected argument '%s': quote a command that has spaces, as in "
+                     "--run './app input'",
+                     words[strcmp(words[0], "tune") == 0 || strcmp(words[0], "profile") == 0]);
+  if (words[0] && strcmp(words[0], "profile") == 0)
+    o->action = ACTION_PROFILE;
+  else if (words[0] && strcmp(words[0], "tune") != 0)
+    return error_set(error, ERROR_FATAL,
+                     "'%s' is neither 'tune' nor 'profile'; if it belongs to a command, quote "
+                     "that, as in --run './app input'",
+                     words[0]);
+  return true;
+}
+
+static bool check_text(const char *option, const char *text, GError **error) {
+  return !text || text[strspn(text, " \t")] || error_set(error, ERROR_FATAL, "%s is empty", option);
+}
+
+/* Takes the value of an option that must not be repeated. */
+static bool take_one(const char *option, char **values, char **value, GError **error) {
+  if (values && values[1])
+    return error_set(error, ERROR_FATAL, "%s is given twice; only --run may be repeated", option);
+  *value = values ? g_strdup(values[0]) : NULL;
+  return check_text(option, *value, error);
+}
+
+static bool check_combination(const options *o, GError **error) {
+  if (o->ledgers)
+    return (o->action == ACTION_PROFILE && !o->build && !o->runs) ||
+           error_set(error, ERROR_FATAL,
+                     "--read goes with 'profile', in place of --build and --run");
+  if (!o->build)
+    return error_set(error, ERROR_FATAL, "--build is missing: the command that builds the program");
+  if (!o->runs)
+    return error_set(error, ERROR_FATAL, "--run is missing: the command that runs the program");
+  for (char **run = o->runs; *run; run++)
+    if (!check_text("--run", *run, error))
+      return false;
+  return true;
+}
+
+bool options_parse(options *o, char **argv, GError **error) {
+  g_auto(GStrv) build = NULL, clean = NULL, check = NULL, words = g_strdupv(argv);
+  g_autofree char *budget = NULL;
+  gboolean version = FALSE;
+  /* "File names" are taken byte for byte, whatever the locale. */
+  const GOptionArg one = G_OPTION_ARG_FILENAME, many = G_OPTION_ARG_FILENAME_ARRAY;
+  const GOptionEntry entries[] = {
+      {"build", 0, 0, many, &build, "Builds the program with GCC", "COMMAND"},
+      {"run", 0, 0, many, &o->runs, "Runs it; repeat this for several inputs", "COMMAND"},
+      {"clean", 0, 0, many, &clean, "Makes the next build compile everything", "COMMAND"},
+      {"check", 0, 0, many, &check, "Tests a build after its runs; failing drops it", "COMMAND"},
+      {"budget", 0, 0, one, &budget, "Time to take, as 90, 10m or 2h (default: from 60 s)", "TIME"},
+      {"output", 0, 0, one, &o->output, "The parameter file (cmic.cfg), or the profile", "FILE"},
+      {"read", 0, 0, one, &o->ledgers, "Profile from runs with CMIC_PROFILE=FOLDER", "FOLDER"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "Print the result as JSON", NULL},
+      {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
+      G_OPTION_ENTRY_NULL};
+  g_autoptr(GOptionContext) context = g_option_context_new("[tune | profile]");
+  g_option_context_set_summary(context, summary);
+  g_option_context_set_description(context, example);
+  g_option_context_add_main_entries(context, entries, NULL);
+  if (!g_option_context_parse_strv(context, &words, error))
+    return false;
+  if (version) {
+    o->action = ACTION_VERSION;
+    return true;
+  }
+  return read_action(o, words + 1, error) && take_one("--build", build, &o->build, error) &&
+         take_one("--clean", clean, &o->clean, error) &&
+         take_one("--check", check, &o->check, error) && check_text("--output", o->output, error) &&
+         (!budget || options_parse_duration(budget, &o->budget, error)) &&
+         check_combination(o, error);
+}
+
+void options_clear(options *o) {
+  g_free(o->build);
+  g_free(o->clean);
+  g_free(o->check);
+  g_strfreev(o->runs);
+  g_free(o->output);
+  g_free(o->ledgers);
+}

@@ -1,0 +1,27 @@
+/* The command line. */
+#ifndef CMIC_TUNER_OPTIONS_H
+#define CMIC_TUNER_OPTIONS_H
+
+#include "tuner/error.h"
+
+typedef enum { ACTION_TUNE, ACTION_PROFILE, ACTION_VERSION } action;
+
+typedef struct {
+  action action;
+  char *build, *clean, *check; /* shell commands; the last two may be NULL */
+  char **runs;
+  char *output;  /* NULL for the action's default */
+  char *ledgers; /* a folder to read in place of building and running, or NULL */
+  double budget; /* seconds, or 0 if none was given */
+  gboolean json;
+} options;
+
+/* For --help, it prints the text and exits. */
+bool options_parse(options *o, char **argv, GError **error);
+void options_clear(options *o);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)
+
+/* Reads "90", "90s", "1.5m" or "2h". */
+bool options_parse_duration(const char *text, double *seconds, GError **error);
+
+#endif

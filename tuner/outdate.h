@@ -1,0 +1,28 @@
+/* Makes a build tool compile again, without touching sources or removing anything: binary files
+   get a time in 1970. */
+#ifndef CMIC_TUNER_OUTDATE_H
+#define CMIC_TUNER_OUTDATE_H
+
+#include "tuner/error.h"
+
+/* The files that were outdated, with the times that they had. */
+typedef GHashTable outdated;
+
+outdated *outdated_new(void);
+
+/* Does nothing unless `path` is a regular file. */
+void outdate_file(outdated *o, const char *path);
+
+/* The objects, libraries and programs in the folders where `command` seems to build: the current
+   one and those that it names, if they hold a makefile or the like. With `anywhere`, the current
+   folder needs none. */
+void outdate_build(outdated *o, const char *command, bool anywhere);
+
+/* Whether the file was outdated, and nothing has written it since. */
+bool outdate_persists(const char *path);
+
+/* Gives the files that were not rebuilt their times back, except those in the set `keep`. Frees
+   `o`. */
+void outdate_undo(outdated *o, GHashTable *keep);
+
+#endif
