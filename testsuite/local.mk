@@ -10,5 +10,22 @@ testsuite_unit_recipe_LDADD = $(UNIT_LIBS)
 check_PROGRAMS += testsuite/unit/settings
 testsuite_unit_settings_LDADD = $(UNIT_LIBS)
 
+check_PROGRAMS += testsuite/unit/options
+testsuite_unit_options_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_options_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/search
+testsuite_unit_search_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_search_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/statistics
+testsuite_unit_statistics_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_statistics_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/store
+testsuite_unit_store_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_store_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/transcript
+testsuite_unit_transcript_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_transcript_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+EXTRA_DIST += testsuite/tuner.sh
+
 include testsuite/generator/local.mk
 include testsuite/targets.mk

@@ -15,8 +15,8 @@
 
 #define ARGUMENT "-fplugin-arg-cmic-"
 
-  /* A candidate's build is stopped at this multiple of a whole build, plus this many seconds. */
-  enum { BUILD_LIMIT_FACTOR = 10, BUILD_LIMIT_SLACK = 30 };
+/* A candidate's build is stopped at this multiple of a whole build, plus this many seconds. */
+enum { BUILD_LIMIT_FACTOR = 10, BUILD_LIMIT_SLACK = 30 };
 
 struct builder {
   const options *options;

@@ -1,7 +1,9 @@
 # The tuner. All but main.c is a library, which the wrapper and the unit tests link too.
 TUNER_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir) \
-  $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
-  -DCMIC_LIBDIR='"$(libdir)"' -DCMIC_GCC='"$(TARGET_GCC)"' -DCMIC_GCC_VERSION='"$(GCC_VERSION)"'
+  $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(TUNER_DEFINES)
+TUNER_DEFINES = -DCMIC_LIBDIR='"$(libdir)"' -DCMIC_GCC='"$(TARGET_GCC)"' \
+  -DCMIC_GCC_VERSION='"$(GCC_VERSION)"'
+LINT_CPPFLAGS = $(TUNER_DEFINES)
 TUNER_LIBS = tuner/libtuner.a runtime/libledger.a $(CORE_LIBS) \
   $(GLIB_LIBS) $(SQLITE_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS)
 

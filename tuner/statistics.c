@@ -10,7 +10,7 @@ static const double trimmed_share = 0.2, least_change = 1.01;
 static double student(int freedom) {
   static const double quantiles[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306,
                                      2.262,  2.228, 2.201, 2.179, 2.160, 2.145, 2.131};
-  return quantiles[MIN(freedom, (int)G_N_ELEMENTS(quantiles)) - 1];
+  return quantiles[CLAMP(freedom, 1, (int)G_N_ELEMENTS(quantiles)) - 1];
 }
 
 static int ascending(const void *left, const void *right) {
