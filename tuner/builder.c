@@ -31,9 +31,7 @@ struct builder {
 
 static bool is_new(const builder *b, const char *path) {
   struct stat status;
-  return stat(path, &status) == 0 &&
-         (status.st_mtime > b->start.tv_sec ||
-          (status.st_mtime == b->start.tv_sec && status.st_mtim.tv_nsec >= b->start.tv_nsec));
+  return stat(path, &status) == 0 && !outdate_is_earlier(status.st_mtim, b->start);
 }
 
 /* Takes in the files that were really written, and leaves just those in the journal. */
@@ -126,7 +124,7 @@ static bool build(builder *b, const variant *v, bool all, catalog *described, GE
   bool built = (!all || outdate_all(b, old, error)) && write_arguments(b, v, error) &&
                command_run(&c, NULL, error);
   read_journal(b);
-  outdate_undo(old, b->products);
+  outdate_undo(old, NULL);
   return built && catalog_read(described, b->folder, error);
 }
 
@@ -188,30 +186,34 @@ bool builder_adopt(builder *b, const char *path) {
   return true;
 }
 
-static void delete_leftovers(const builder *b) {
+static void delete_products(const builder *b) {
   g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(b->products, NULL);
   for (const char **path = paths; *path; path++)
-    if (outdate_persists(*path))
-      unlink(*path);
+    unlink(*path);
 }
 
-void builder_finish(builder *b) {
+/* If the build fails, what was made from the products stays outdated for the next one. */
+static void restore(const builder *b) {
   g_autoptr(GError) error = NULL;
   outdated *old = outdated_new();
+  progress_status("restoring your own build");
   budget_set_deadline(INFINITY);
-  if (g_hash_table_size(b->products)) {
-    progress_status("restoring your own build");
-    if (outdate_all(b, old, &error))
-      command_run(&(command){"build", b->options->build, .output = b->log}, NULL, &error);
-  }
+  outdate_all(b, old, &error);
+  delete_products(b);
+  if (!error)
+    command_run(&(command){"build", b->options->build, .output = b->log}, NULL, &error);
+  outdate_undo(old, error ? &b->start : NULL);
+  progress_clear();
   if (error) {
     g_autofree char *why = error_headline(error);
     progress_note("removed the tuner's objects, but could not rebuild yours: %s", why);
   }
-  delete_leftovers(b);
-  outdate_undo(old, b->products);
+}
+
+void builder_finish(builder *b) {
+  if (g_hash_table_size(b->products))
+    restore(b);
   unlink(b->journal);
-  progress_clear();
   g_hash_table_unref(b->products);
   g_strfreev(b->environment);
 }

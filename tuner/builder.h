@@ -38,7 +38,7 @@ double builder_seconds_for_choices(const builder *b);
    Returns false for a file that is older than they are. */
 bool builder_adopt(builder *b, const char *path);
 
-/* Builds as the user would, and deletes whatever would still hold the tuner's code. Frees `b`. */
+/* Deletes whatever may hold the tuner's code, and builds as the user would. Ends `b`. */
 void builder_finish(builder *b);
 
 #endif

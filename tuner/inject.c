@@ -24,6 +24,15 @@ static const char *plain_scratch(const workspace *w) {
   return arena_printf(w->arena, "/proc/%d/cwd/%s", getpid(), g_strrstr(w->scratch, ".cmic/"));
 }
 
+static bool check_version(const workspace *w, GError **error) {
+  g_autofree char *version = ask_gcc("-dumpfullversion", error);
+  return version &&
+         (g_file_test(arena_printf(w->arena, "%s/bridge-%s.so", w->private_folder, version),
+                      G_FILE_TEST_EXISTS) ||
+          error_set(error, ERROR_FATAL,
+                    CMIC_GCC " is GCC %s, and cmic was built for " CMIC_GCC_VERSION, version));
+}
+
 /* The file replaces GCC's built-in specs, and so must hold them all. */
 static bool write_specs(const workspace *w, const char *wrapper, GError **error) {
   g_autofree char *machine = ask_gcc("-dumpmachine", error);
@@ -41,7 +50,8 @@ char **inject_environment(const workspace *w, const char *folder, const char *jo
                           GError **error) {
   const char *scratch = plain_scratch(w), *libraries = g_getenv("LIBRARY_PATH");
   const char *wrapper = arena_printf(w->arena, "%s/" WRAP_PROGRAM, scratch);
-  if (!files_copy(arena_printf(w->arena, "%s/" WRAP_PROGRAM, w->private_folder), wrapper, error) ||
+  if (!check_version(w, error) ||
+      !files_copy(arena_printf(w->arena, "%s/" WRAP_PROGRAM, w->private_folder), wrapper, error) ||
       !write_specs(w, wrapper, error))
     return NULL;
   g_autofree char *path = g_strjoin(":", scratch, libraries && *libraries ? libraries : NULL, NULL);

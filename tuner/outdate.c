@@ -21,7 +21,7 @@ static void set_time(const char *path, struct timespec time) {
   utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, time}, 0);
 }
 
-bool outdate_persists(const char *path) {
+static bool is_outdated(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && status.st_mtime == long_ago.tv_sec;
 }
@@ -35,7 +35,7 @@ static char *libtool_target(const char *path) {
 static void outdate_one(outdated *o, const char *path) {
   struct stat status;
   char *real = realpath(path, NULL);
-  if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode) || outdate_persists(real)) {
+  if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode) || is_outdated(real)) {
     free(real);
     return;
   }
@@ -97,12 +97,16 @@ void outdate_build(outdated *o, const char *command, bool anywhere) {
   }
 }
 
-void outdate_undo(outdated *o, GHashTable *keep) {
+bool outdate_is_earlier(struct timespec a, struct timespec b) {
+  return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
+
+void outdate_undo(outdated *o, const struct timespec *before) {
   GHashTableIter each;
   void *path, *time;
   g_hash_table_iter_init(&each, o);
   while (g_hash_table_iter_next(&each, &path, &time))
-    if (outdate_persists(path) && !g_hash_table_contains(keep, path))
+    if (is_outdated(path) && (!before || outdate_is_earlier(*(struct timespec *)time, *before)))
       set_time(path, *(struct timespec *)time);
   g_hash_table_unref(o);
 }

@@ -18,11 +18,10 @@ void outdate_file(outdated *o, const char *path);
    folder needs none. */
 void outdate_build(outdated *o, const char *command, bool anywhere);
 
-/* Whether the file was outdated, and nothing has written it since. */
-bool outdate_persists(const char *path);
+/* Gives the files that were not rebuilt their times back, if those are earlier than `before` or
+   that is NULL. Frees `o`. */
+void outdate_undo(outdated *o, const struct timespec *before);
 
-/* Gives the files that were not rebuilt their times back, except those in the set `keep`. Frees
-   `o`. */
-void outdate_undo(outdated *o, GHashTable *keep);
+bool outdate_is_earlier(struct timespec a, struct timespec b);
 
 #endif

@@ -66,6 +66,10 @@ static bool take_turn(const session *s, entrant *e, GError **error) {
           ? !trial_run(s, result, error)
           : !program_run(s->options, s->workspace, 0, result, error))
     return disqualify(s, e, error);
+  bool is_result = tuned && !e->variant.profile;
+  if (is_result && e->rounds == 0 &&
+      !program_check(s->options, s->workspace, s->check_limit, error))
+    return disqualify(s, e, error);
   if (!tuned && e->variant.plugin == NESTS_ON)
     trial_learn(s, result);
   g_clear_pointer(&result->transcripts, g_ptr_array_unref);
