@@ -23,8 +23,8 @@ fail() {
   exit 1
 }
 
-# compile ARGUMENT...: plain GCC, through the driver for the language of the sources.
-compile() {
+# driver_for ARGUMENT...: the GCC driver for the language of the sources among the arguments.
+driver_for() {
   local driver=$GCC argument
   for argument; do
     case $argument in
@@ -32,12 +32,17 @@ compile() {
     *.[fF] | *.[fF][09][0358]) driver=$GFORTRAN ;;
     esac
   done
-  "$driver" "$@"
+  echo "$driver"
 }
 
-# cmic ARGUMENT...: the same with the plugin.
+# compile ARGUMENT...: plain GCC.
+compile() {
+  "$(driver_for "$@")" "$@"
+}
+
+# cmic ARGUMENT...: the same with the plugin. CMIC_WRAPPER is for GCC's -wrapper.
 cmic() {
-  compile -fplugin="$PLUGIN" "$@"
+  compile ${CMIC_WRAPPER:+-wrapper "$CMIC_WRAPPER"} -fplugin="$PLUGIN" "$@"
 }
 
 # header_field NAME FILE: the text of each comment line "NAME: text" in a program.

@@ -5,9 +5,10 @@ TEST_ENV = CMIC_BUILD='$(abs_builddir)' CMIC_GCC='$(TARGET_GCC)' CMIC_GXX='$(CXX
 EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
   testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/differential.sh \
   testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
-  testsuite/unit/unit.h
+  testsuite/unit/unit.h testsuite/bench testsuite/big-inputs.sh testsuite/gcc-tests \
+  testsuite/sanitize
 
-.PHONY: test-programs lint check-random check-gcc check-sanitize bench bench-compile
+.PHONY: test-programs lint check-random check-gcc check-sanitize bench bench-mm bench-compile
 
 test-programs: all $(check_PROGRAMS)
 
@@ -18,6 +19,22 @@ FIRST = 1
 COUNT = 20000
 check-random: test-programs
 	@$(TEST_ENV) $(srcdir)/testsuite/random $(FIRST) $(COUNT)
+
+check-gcc: all
+	@$(TEST_ENV) $(srcdir)/testsuite/gcc-tests $(FOLDERS)
+
+check-sanitize: all
+	@$(TEST_ENV) $(srcdir)/testsuite/sanitize $(SUITES)
+
+bench: all
+	@$(TEST_ENV) $(srcdir)/testsuite/bench/run
+
+bench-mm: all
+	@$(TEST_ENV) FOLDER=$(srcdir)/testsuite/bench/products CONTENDERS="$${CONTENDERS:-cmic}" \
+	  $(srcdir)/testsuite/bench/run
+
+bench-compile: all
+	@$(TEST_ENV) $(srcdir)/testsuite/bench/compile-times
 
 # Other people's headers count as system headers, which are not checked.
 LINT_INCLUDES = $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(PAPI_CFLAGS)
