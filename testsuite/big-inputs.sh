@@ -16,9 +16,9 @@ big_main() {
 }
 
 # wide_program STATEMENTS: a nest 3 deep over 30 arrays, whose innermost loop is a recurrence.
-# Up to 500 statements are stores, the rest temporaries: plain GCC takes a minute for 5,000 stores.
+# Past 500 statements most are temporaries, since plain GCC takes a minute over 5,000 stores.
 wide_program() {
-  local s parameters='' arguments='' target previous=1 every=$((($1 + 499) / 500))
+  local s parameters='' arguments='' cell previous=1 every=$(($1 > 500 ? 50 : 1))
   for ((s = 0; s < 30; s++)); do
     parameters+=", double a${s}[n][n][n]"
     arguments+=", (void *)(data + $s * 43 * 43 * 43)"
@@ -27,11 +27,15 @@ wide_program() {
   echo "__attribute__((noipa)) void wide(int n$parameters) {"
   echo "  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 1; k < n; k++) {"
   for ((s = 0; s < $1; s++)); do
-    target="a$((s / every % 30))[i][k][j]"
-    ((s % every == every - 1)) || target="double t$s"
-    echo "    $target = 0.4$s * $previous + 0.3 * a$(((s + s / 30) % 30))[i][k - 1][j] +" \
-      "0.2 * a$(((7 * s + 1) % 30))[i][k][j];"
-    previous=${target#double }
+    cell=$((s / every))
+    if ((s % every < every - 1)); then
+      echo "    double t$s = 0.9$((s % 7)) * $previous + 0.01;"
+      previous=t$s
+    else
+      echo "    a$((cell % 30))[i][k][j] = 0.4$s * $previous +" \
+        "0.3 * a$(((cell + cell / 30) % 30))[i][k - 1][j] + 0.2 * a$((cell % 30))[i][k][j];"
+      previous="a$((cell % 30))[i][k][j]"
+    fi
   done
   echo "  }"
   echo "}"

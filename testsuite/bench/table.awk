@@ -25,8 +25,6 @@ function ratio(group, theirs, ours) {
 }
 
 function add_to_mean(size, contender, time, best) {
-  if (!(size in known))
-    known[sizes[++size_count] = size]
   return sprintf(" %9s %7s", ratio(size SUBSEP contender SUBSEP "O3", time["O3"], time[contender]),
                  ratio(size SUBSEP contender SUBSEP "best", best, time[contender]))
 }
@@ -42,6 +40,8 @@ function note_slowdown(benchmark, contender, time,    base) {
 
 function row(benchmark,    words, text, i, c, time, best, shares) {
   split(benchmark, words, " ")
+  if (!(words[2] in known))
+    known[sizes[++size_count] = words[2]]
   text = sprintf("%-18s %-7s", words[1], words[2])
   for (i = 1; i <= count; i++) {
     c = contender[i]
@@ -78,6 +78,8 @@ function print_head(    i) {
 }
 
 function print_summary(    s, i, group) {
+  sizes[++size_count] = "cache+memory"
+  sizes[++size_count] = "all"
   print ""
   for (i = 1; i <= count; i++)
     for (s = 1; is_ours(contender[i]) && s <= size_count; s++) {

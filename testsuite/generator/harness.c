@@ -28,7 +28,7 @@ typedef struct {
 static storage arrays[MOST_ARRAYS];
 static uint64_t state, hash;
 
-static size_t below(size_t count) { return random_next(&state) % count; }
+static size_t below(size_t count) { return (uint64_t)random_next(&state) * count >> 32; }
 
 static void *allocate(size_t bytes) {
   void *memory = calloc(1, bytes ? bytes : 1);
