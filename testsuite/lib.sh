@@ -33,7 +33,7 @@ run_case() {
     folder=
     ;;
   esac
-  [[ -z $output ]] || tail -n 40 <<<"$output" | sed 's/^/#   /'
+  [[ -z $output ]] || sed 's/^/#   /; 80q' <<<"$output"
   [[ -z $folder ]] || rm -rf "$folder"
 }
 

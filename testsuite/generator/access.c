@@ -40,13 +40,13 @@ static string unusual_subscript(const counter *c) {
   case 4:
     return choice(index_condition(), cast(I32, c->name), cast(I32, shifted(c, 1)));
   default:
-    return cell_at(current.inputs_end, (string[]){c->name, NULL, NULL});
+    return cell_at(current.inputs_end, (string[]){c->name, NULL});
   }
 }
 
-static string flat_subscript(int rank, const string *subscripts) {
+static string flat_subscript(const string *subscripts) {
   string sum = subscripts[0];
-  for (int i = 1; i < rank; i++)
+  for (int i = 1; subscripts[i]; i++)
     sum = TEXT("(%s) * %s + (%s)", sum, held("ld"), subscripts[i]);
   return sum;
 }
@@ -55,11 +55,11 @@ string cell_at(int array, const string *subscripts) {
   const array_shape *shape = &current.shape.arrays[array];
   string list = subscripts[0];
   if (shape->layout == FLAT || shape->layout == VECTOR)
-    list = flat_subscript(shape->rank, subscripts);
+    list = flat_subscript(subscripts);
   else if (shape->layout == GRID)
     return TEXT("%s(%s, %s)", array_name(array), subscripts[0], subscripts[1]);
   else
-    for (int i = 1; i < shape->rank; i++)
+    for (int i = 1; subscripts[i]; i++)
       list = TEXT(SPELL("%s][%s", "%2$s, %1$s"), list, subscripts[i]);
   string field = shape->fields == 1 ? "" : TEXT(SPELL(".%c", "%%%c"), "xy"[below(2)]);
   return TEXT(SPELL("%s[%s]%s", "%s(%s)%s"), array_name(array), list, field);
@@ -72,7 +72,8 @@ static string cell(int array, unsigned order, int shift_chance, int unusual_chan
   int count = 0, rank = current.shape.arrays[array].rank;
   for (int i = current.swaps; i < current.open_loops; i++)
     left[count++] = &current.loops[i];
-  string subscripts[] = {"1", "2", "0"};
+  string subscripts[] = {"1", "2", "0", NULL};
+  subscripts[rank] = NULL;
   for (int i = rank - 1; i >= 0 && count > 0; i--) {
     int at = left[count - 1]->name ? count - 1 - (int)(order % count) : count - 1;
     const counter *c = left[at];

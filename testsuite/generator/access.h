@@ -8,6 +8,7 @@
 const counter *any_counter(void);
 string signed_name(const counter *c);
 
+/* `subscripts` has one for each dimension, the slowest first, and then a null. */
 string cell_at(int array, const string *subscripts);
 
 /* The cell that belongs to the current iteration: the same one whenever it is asked for under the

@@ -144,7 +144,7 @@ static void running_minimum(void) {
 
 static string scratch_cell(string name, int array, string subscript) {
   return array < 0 ? TEXT(SPELL("%s[%s]", "%s(%s)"), name, subscript)
-                   : cell_at(array, (string[]){subscript, NULL, NULL});
+                   : cell_at(array, (string[]){subscript, NULL});
 }
 
 /* One loop fills a local or static array, and the next reads it. */
@@ -167,7 +167,8 @@ static void scratch(void) {
 static void pointer_walk(void) {
   int array = below(current.inputs_end);
   const array_shape *shape = &current.shape.arrays[array];
-  string subscripts[] = {any_counter()->name, any_counter()->name, NULL};
+  string subscripts[] = {any_counter()->name, any_counter()->name, NULL, NULL};
+  subscripts[shape->rank] = NULL;
   subscripts[shape->rank - 1] = "0";
   string name = TEXT("q%d", ++current.names);
   ADD(current.declarations, "%s *%s", type_name(shape->type), name);

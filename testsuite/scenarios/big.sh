@@ -27,7 +27,7 @@ test_500_statements_are_vectorised_along_an_outer_loop() {
 
 test_5000_statements() {
   wide_program 5000 >big.c
-  build_and_compare -O2
+  build_and_compare -O2 -fno-tree-pre # That pass alone would take 20 s, with or without cmic.
   assert_contains remarks 'cmic: big.c:wide:1: '
 }
 
