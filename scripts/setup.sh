@@ -7,7 +7,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages=(
   autoconf automake make pkgconf gcc g++ gfortran gcc-12-plugin-dev
   libisl-dev libconfig-dev libpapi-dev libglib2.0-dev libsqlite3-dev libhwloc-dev libjansson-dev
-  libcmocka-dev ccache cmake qemu-user time clang-format clang-tidy shellcheck
+  libcmocka-dev ccache cmake time clang-format clang-tidy shellcheck
 )
 
 install_missing() {

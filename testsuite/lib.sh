@@ -33,7 +33,7 @@ run_case() {
     folder=
     ;;
   esac
-  [[ -z $output ]] || sed 's/^/#   /; 80q' <<<"$output"
+  [[ -z $output ]] || awk 'NR <= 80 { print "#   " $0 }' <<<"$output"
   [[ -z $folder ]] || rm -rf "$folder"
 }
 
