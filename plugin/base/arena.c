@@ -1,50 +1,80 @@
+/* glibc's obstacks would do, but the compiler exports functions of the same names. */
 #include "base/arena.h"
 
-#include <obstack.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define obstack_chunk_alloc malloc
-#define obstack_chunk_free free
+enum { CHUNK_BYTES = 64 * 1024, FIRST_ROOM = 4, ALIGNMENT = sizeof(max_align_t) / 2 };
 
-enum { CHUNK_BYTES = 64 * 1024, FIRST_ROOM = 4 };
+typedef struct chunk {
+  struct chunk *previous;
+  max_align_t bytes[];
+} chunk;
 
 struct arena {
-  struct obstack stack;
+  chunk *newest;
+  char *free;
+  size_t left, total;
 };
 
-arena *arena_new(void) {
-  struct obstack stack;
-  obstack_begin(&stack, CHUNK_BYTES);
-  arena *a = obstack_alloc(&stack, sizeof *a);
-  a->stack = stack;
-  return a;
+static void *zeroed(size_t size) {
+  void *memory = calloc(1, size);
+  if (!memory) {
+    perror("cmic");
+    exit(EXIT_FAILURE);
+  }
+  return memory;
 }
 
+arena *arena_new(void) { return zeroed(sizeof(arena)); }
+
 void arena_free(arena *a) {
-  if (!a)
-    return;
-  struct obstack stack = a->stack;
-  obstack_free(&stack, NULL);
+  for (chunk *c = a ? a->newest : NULL, *previous = NULL; c; c = previous) {
+    previous = c->previous;
+    free(c);
+  }
+  free(a);
+}
+
+size_t arena_size(const arena *a) { return a->total; }
+
+static char *add_chunk(arena *a, size_t size) {
+  chunk *c = zeroed(sizeof *c + size);
+  c->previous = a->newest;
+  a->newest = c;
+  a->total += size;
+  return (char *)c->bytes;
 }
 
 void *arena_alloc(arena *a, size_t size) {
-  return memset(obstack_alloc(&a->stack, (int)size), 0, size);
+  size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (size > CHUNK_BYTES / 8)
+    return add_chunk(a, size);
+  if (size >= a->left) {
+    a->free = add_chunk(a, CHUNK_BYTES);
+    a->left = CHUNK_BYTES;
+  }
+  a->left -= size;
+  a->free += size;
+  return a->free - size;
 }
 
 void *arena_copy(arena *a, const void *from, size_t size) {
-  return size ? obstack_copy(&a->stack, from, (int)size) : NULL;
+  return size ? memcpy(arena_alloc(a, size), from, size) : NULL;
 }
 
 char *arena_printf(arena *a, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  obstack_vprintf(&a->stack, format, arguments);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
   va_end(arguments);
-  obstack_1grow(&a->stack, '\0');
-  return obstack_finish(&a->stack);
+  char *text = arena_alloc(a, size);
+  va_start(arguments, format);
+  vsnprintf(text, size, format, arguments);
+  va_end(arguments);
+  return text;
 }
 
 void *arena_grow(arena *a, void *items, int count, int *room, size_t size) {

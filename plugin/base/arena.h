@@ -8,6 +8,7 @@ typedef struct arena arena;
 
 arena *arena_new(void);
 void arena_free(arena *a);
+size_t arena_size(const arena *a);
 
 /* Zeroed memory. Like the compiler around it, the process ends when the system has none left. */
 void *arena_alloc(arena *a, size_t size);

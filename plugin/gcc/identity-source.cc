@@ -88,13 +88,13 @@ int openmp_loop_end(basic_block block) {
   return latch && gimple_bb(latch)->index >= block->index ? gimple_bb(latch)->index : 0;
 }
 
-void note_line(source_loop &loop, gimple *statement) {
+void note_line(written_loop &loop, gimple *statement) {
   int line = statement ? LOCATION_LINE(gimple_location(statement)) : 0;
   if (line && (!loop.line || line < loop.line))
     loop.line = line;
 }
 
-void add_statements(source_loop &loop, basic_block block) {
+void add_statements(written_loop &loop, basic_block block) {
   for (auto at = gsi_start_nondebug_after_labels_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at))
     if (!gimple_clobber_p(gsi_stmt(at))) {
       loop.statements.push_back(gsi_stmt(at));
@@ -108,8 +108,8 @@ bool is_exit_test(gimple *statement) {
 }
 
 /* Takes those of `loop`'s blocks whose numbers go up to `last`. */
-source_loop take_blocks(class loop *loop, block_map &blocks, int last) {
-  source_loop result;
+written_loop take_blocks(class loop *loop, block_map &blocks, int last) {
+  written_loop result;
   while (!blocks.empty() && blocks.begin()->first <= last) {
     basic_block block = blocks.begin()->second;
     class loop *owner = block->loop_father;
@@ -165,7 +165,7 @@ const char *arithmetic_of(gimple *statement) {
   }
 }
 
-std::string structure_of(const source_loop &loop) {
+std::string structure_of(const written_loop &loop) {
   tally features;
   for (gimple *statement : loop.statements) {
     if (is_gimple_call(statement) && gimple_call_internal_p(statement))
@@ -178,7 +178,7 @@ std::string structure_of(const source_loop &loop) {
   std::string text = "{";
   for (const auto &[feature, count] : features)
     text += feature + " " + std::to_string(count) + " ";
-  for (const source_loop &inner : loop.inner)
+  for (const written_loop &inner : loop.inner)
     text += structure_of(inner);
   return text + "}";
 }
@@ -205,7 +205,7 @@ std::string source_distinct_name(tree function) {
   return source_function_name(function) + (earlier ? "-" + std::to_string(earlier + 1) : "");
 }
 
-source_loop source_tree(class loop *loop) {
+written_loop source_tree(class loop *loop) {
   block_map blocks = blocks_of(loop);
   return take_blocks(loop, blocks, INT_MAX);
 }
@@ -222,7 +222,7 @@ std::vector<class loop *> source_inner_loops(class loop *loop) {
   return loops;
 }
 
-const char *source_fingerprint(arena *a, const source_loop &loop) {
+const char *source_fingerprint(arena *a, const written_loop &loop) {
   std::string structure = structure_of(loop);
   return text_hash(a, structure.data(), structure.size());
 }

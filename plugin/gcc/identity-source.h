@@ -12,22 +12,22 @@ std::string source_function_name(tree function);
    while functions are lowered, when unused overloads are still known. */
 std::string source_distinct_name(tree function);
 
-struct source_loop {
+struct written_loop {
   std::vector<gimple *> statements; /* those not in an inner loop, exit tests first */
-  std::vector<source_loop> inner;   /* in the order of their code */
+  std::vector<written_loop> inner;  /* in the order of their code */
   int line = 0;
   bool is_openmp = false;
 };
 
 /* A loop of the current function and those in it, with the OpenMP loops that are not expanded yet,
    which GCC's loop tree lacks. */
-source_loop source_tree(class loop *loop);
+written_loop source_tree(class loop *loop);
 
 /* The loops directly inside one, in the order of their code. */
 std::vector<class loop *> source_inner_loops(class loop *loop);
 
 /* A hash of the shape of the nest, the variables that each loop names, and its arithmetic. Types
    and constants are left out, so that all instances of a template and all problem sizes agree. */
-const char *source_fingerprint(arena *a, const source_loop &loop);
+const char *source_fingerprint(arena *a, const written_loop &loop);
 
 #endif

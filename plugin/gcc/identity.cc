@@ -39,7 +39,7 @@ std::string site_of(location_t location) {
   return " " + std::to_string(where.line) + ":" + std::to_string(where.column) + " ";
 }
 
-std::vector<location_t> locations_of(const source_loop &loop) {
+std::vector<location_t> locations_of(const written_loop &loop) {
   std::vector<location_t> locations;
   for (gimple *statement : loop.statements)
     if (LOCATION_LOCUS(gimple_location(statement)) > BUILTINS_LOCATION)
@@ -54,9 +54,10 @@ const char *file_of(tree function) {
 
 /* Recording. */
 
-void list_loops(arena *a, const source_loop &outer, const std::string &prefix, std::string &table) {
+void list_loops(arena *a, const written_loop &outer, const std::string &prefix,
+                std::string &table) {
   int number = 0;
-  for (const source_loop &loop : outer.inner) {
+  for (const written_loop &loop : outer.inner) {
     std::string position = prefix + std::to_string(++number);
     table += position + " " + source_fingerprint(a, loop) + " " + std::to_string(loop.line);
     std::set<std::string> sites;
@@ -166,7 +167,7 @@ match narrow(match m, const match &outer) {
   return m;
 }
 
-match match_statements(const source_loop &loop, const match &outer) {
+match match_statements(const written_loop &loop, const match &outer) {
   for (location_t location : locations_of(loop)) {
     match m = narrow(match_location(location), outer);
     if (!m.rows.empty())
@@ -188,7 +189,7 @@ match openmp_parent(const match &inner) {
 
 /* The statements that count an OpenMP loop have no location, so its inner loops stand in. */
 match match_loop(class loop *loop, const match &outer) {
-  source_loop source = source_tree(loop);
+  written_loop source = source_tree(loop);
   match m = match_statements(source, outer);
   for (size_t i = 0; m.rows.empty() && i < source.inner.size(); i++)
     m = narrow(openmp_parent(match_statements(source.inner[i], outer)), outer);
@@ -253,7 +254,7 @@ std::string present_position(class loop *loop) {
 identity made_up_identity(arena *a, class loop *loop) {
   identity id = {};
   id.position = arena_printf(a, "%s", present_position(loop).c_str());
-  source_loop source = source_tree(loop);
+  written_loop source = source_tree(loop);
   id.fingerprint = source_fingerprint(a, source);
   id.line = source.line;
   id.function = arena_printf(a, "%s", source_function_name(current_function_decl).c_str());

@@ -1,12 +1,18 @@
 plugin_bridge_so_SOURCES += \
+  plugin/gcc/core.h \
   plugin/gcc/depend.cc plugin/gcc/depend.h \
+  plugin/gcc/emit-op.cc \
+  plugin/gcc/emit.cc plugin/gcc/emit.h \
   plugin/gcc/gcc-common.h \
-  plugin/gcc/identity.cc plugin/gcc/identity.h \
+  plugin/gcc/host.cc plugin/gcc/host.h \
   plugin/gcc/identity-source.cc plugin/gcc/identity-source.h \
-  plugin/gcc/plugin.cc plugin/gcc/plugin.h
-
-plugin_bridge_so_SOURCES += \
-  plugin/gcc/pass.cc plugin/gcc/pass.h
-
-plugin_bridge_so_SOURCES += \
+  plugin/gcc/identity.cc plugin/gcc/identity.h \
+  plugin/gcc/lift-call.cc \
+  plugin/gcc/lift-flow.cc \
+  plugin/gcc/lift-memory.cc \
+  plugin/gcc/lift-value.cc \
+  plugin/gcc/lift.h \
+  plugin/gcc/outline.cc plugin/gcc/outline.h \
+  plugin/gcc/pass.cc plugin/gcc/pass.h \
+  plugin/gcc/plugin.cc plugin/gcc/plugin.h \
   plugin/gcc/profile.cc plugin/gcc/profile.h

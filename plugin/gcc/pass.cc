@@ -1,24 +1,141 @@
-#include "gcc/gcc-common.h"
-
+/* The pass that offers each nest to the core, and the one that builds the resulting functions. */
+#include "gcc/pass.h"
+#include "gcc/host.h"
 #include "gcc/identity-source.h"
 #include "gcc/identity.h"
-#include "gcc/pass.h"
+#include "gcc/outline.h"
+#include "gcc/profile.h"
 
 namespace {
 
-void visit_nest(class loop *loop) {
-  arena *a = arena_new();
-  identity nest = identity_of(a, loop);
-  request asked = settings_request(a, cmic_settings, &nest);
-  std::vector<gimple *> statements = source_tree(loop).statements;
-  if (dump_enabled_p() && !statements.empty()) {
-    dump_flags_t missed = MSG_MISSED_OPTIMIZATION | MSG_PRIORITY_USER_FACING;
-    if (asked.stale)
-      dump_printf_loc(missed, statements[0], "cmic: %s: %s\n", nest.name, asked.stale);
-    dump_printf_loc(missed, statements[0], "cmic: %s: left alone: %s\n", nest.name,
-                    asked.recipe.off ? "its recipe is off" : "it cannot be lifted");
+/* Keeps a unit with thousands of nests from taking minutes. In the units of decision::work. */
+const long unit_budget = 150000000;
+long unit_work;
+
+void remark(dump_flags_t kind, class loop *loop, const identity &name, const char *what,
+            const char *text) {
+  if (!dump_enabled_p())
+    return;
+  auto place = dump_user_location_t::from_location_t(loop_place(loop));
+  dump_printf_loc(kind | MSG_PRIORITY_USER_FACING, place, "cmic: %s: %s%s\n", name.name, what,
+                  text);
+}
+
+/* The work on one loop. Its arena goes with the program if there is one. */
+class attempt {
+public:
+  attempt(class loop *loop, const block_order &order)
+      : loop(loop), memory(arena_new()), name(identity_of(memory, loop)),
+        asked(settings_request(memory, cmic_settings, &name)), source(memory, order) {}
+
+  /* Returns whether it changed the function. */
+  bool run() {
+    decide_on_nest();
+    report();
+    nest_release(lifted_nest);
+    bool timed = cmic_settings->profile && (!outcome.try_inner || !loop->inner);
+    if (timed)
+      profile_wrap(loop, name);
+    if (outcome.reason)
+      arena_free(memory);
+    else
+      outline_nest(loop, source, outcome.program, memory);
+    return timed || !outcome.reason;
   }
-  arena_free(a);
+
+  bool leaves_inner_loops() const { return outcome.try_inner; }
+
+private:
+  class loop *loop;
+  arena *memory;
+  identity name;
+  request asked;
+  translation source;
+  nest *lifted_nest = nullptr;
+  decision outcome = {};
+
+  const char *objection() const {
+    if (const char *why = host_objection())
+      return why;
+    if (asked.recipe.off && !cmic_settings->describe)
+      return "its recipe is off";
+    if (asked.has_recipe || cmic_settings->stress)
+      return nullptr;
+    if (!optimize_loop_nest_for_speed_p(loop))
+      return "it is cold";
+    return unit_work > unit_budget ? "the nests before it have used up the budget of this file"
+                                   : nullptr;
+  }
+
+  void decide_on_nest() {
+    outcome.reason = objection();
+    if (outcome.reason)
+      return;
+    source.translate_nest(loop);
+    refusal why = source.refused;
+    if (!why.text)
+      lifted_nest = lift_source(source.code, host_float_rules(), &why);
+    if (!lifted_nest) {
+      outcome.reason = arena_printf(memory, "at line %d, %s", why.line, why.text);
+      outcome.try_inner = !asked.recipe.off;
+      return;
+    }
+    platform where = host_platform(memory);
+    outcome = decide(lifted_nest, &where, cmic_settings, &name, &asked);
+    unit_work += outcome.work;
+  }
+
+  void report() const {
+    location_t place = loop_place(loop);
+    if (asked.stale)
+      remark(MSG_MISSED_OPTIMIZATION, loop, name, "", asked.stale);
+    if (outcome.rejected)
+      remark(MSG_MISSED_OPTIMIZATION, loop, name,
+             arena_printf(memory, "ignored what %s asks: ", asked.origin), outcome.rejected);
+    if (outcome.reason)
+      remark(MSG_MISSED_OPTIMIZATION, loop, name, "left alone: ", outcome.reason);
+    else
+      remark(MSG_OPTIMIZED_LOCATIONS, loop, name, "", outcome.recipe);
+    const char *folder = cmic_settings->describe;
+    if (const char *failure =
+            folder ? decision_describe(memory, folder, &name, lifted_nest, &outcome) : nullptr)
+      error_at(place, "cmic: %s", failure);
+  }
+};
+
+class function_visit {
+public:
+  bool changed = false;
+
+  void visit_inside(class loop *outer) {
+    for (class loop *loop : source_inner_loops(outer)) {
+      attempt on_nest(loop, current_order());
+      if (on_nest.run()) {
+        changed = true;
+        order.clear();
+      }
+      if (on_nest.leaves_inner_loops())
+        visit_inside(loop);
+    }
+  }
+
+  const block_order &current_order() {
+    calculate_dominance_info(CDI_DOMINATORS);
+    if (order.empty())
+      order = order_blocks();
+    return order;
+  }
+
+private:
+  block_order order;
+};
+
+/* Callers are compiled after their callees, by when the bodies are gone. */
+bool may_be_called_in_nest() {
+  cgraph_node *own = cgraph_node::get(current_function_decl);
+  return own->callers && own->get_availability() >= AVAIL_AVAILABLE && !cfun->stdarg &&
+         !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
+         !lookup_attribute("noipa", DECL_ATTRIBUTES(current_function_decl));
 }
 
 const pass_data nests_data = {
@@ -26,17 +143,47 @@ const pass_data nests_data = {
 
 struct nests_pass : gimple_opt_pass {
   nests_pass() : gimple_opt_pass(nests_data, g) {}
-  bool gate(function *fn) final { return number_of_loops(fn) > 1; }
+  bool gate(function *fn) final { return !outline_made(fn->decl); }
+
   unsigned execute(function *fn) final {
-    for (class loop *loop : source_inner_loops(loops_for_fn(fn)->tree_root))
-      visit_nest(loop);
+    bool has_loops = number_of_loops(fn) > 1;
+    bool is_callee = may_be_called_in_nest();
+    if (!has_loops && !is_callee)
+      return 0;
+    if (has_loops)
+      loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+    function_visit visit;
+    if (is_callee)
+      remember_callee(visit.current_order());
+    visit.visit_inside(loops_for_fn(fn)->tree_root);
+    if (has_loops)
+      loop_optimizer_finalize();
+    if (!visit.changed)
+      return 0;
+    mark_virtual_operands_for_renaming(fn);
+    return TODO_update_ssa | TODO_cleanup_cfg;
+  }
+};
+
+const pass_data kernels_data = {
+    GIMPLE_PASS, "*cmic-kernels", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
+
+struct kernels_pass : gimple_opt_pass {
+  kernels_pass() : gimple_opt_pass(kernels_data, g) {}
+  bool gate(function *) final { return outline_is_pending(); }
+  unsigned execute(function *) final {
+    outline_finish();
     return 0;
   }
 };
 
 } // namespace
 
+/* Inlining is over before cunrolli, while loops still have the shape that the source gave them. */
 void pass_register(const char *plugin_name) {
-  register_pass_info where = {new nests_pass, "cunrolli", 1, PASS_POS_INSERT_BEFORE};
-  register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+  for (opt_pass *pass : std::initializer_list<opt_pass *>{new nests_pass, new kernels_pass}) {
+    register_pass_info where = {pass, "cunrolli", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+  }
+  callees_register(plugin_name);
 }

@@ -1,1 +1,17 @@
-plugin_libcore_a_SOURCES +=
+plugin_libcore_a_SOURCES += \
+  plugin/kernel/body.c \
+  plugin/kernel/carry.c \
+  plugin/kernel/cells.c \
+  plugin/kernel/guard.c plugin/kernel/guard.h \
+  plugin/kernel/index.c \
+  plugin/kernel/inspect.c \
+  plugin/kernel/kernel.c plugin/kernel/kernel.h \
+  plugin/kernel/loops.c \
+  plugin/kernel/lowering.h \
+  plugin/kernel/memory.c \
+  plugin/kernel/overlap.c \
+  plugin/kernel/pack.c \
+  plugin/kernel/program.c plugin/kernel/program.h \
+  plugin/kernel/promote.c \
+  plugin/kernel/scratch.c \
+  plugin/kernel/storage.c

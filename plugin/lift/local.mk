@@ -1,1 +1,14 @@
-plugin_libcore_a_SOURCES +=
+plugin_libcore_a_SOURCES += \
+  plugin/lift/arrays.c \
+  plugin/lift/domains.c \
+  plugin/lift/induction.c \
+  plugin/lift/invariants.c \
+  plugin/lift/lift.c plugin/lift/lift.h \
+  plugin/lift/lifter.h \
+  plugin/lift/math.c \
+  plugin/lift/poly.c plugin/lift/poly.h \
+  plugin/lift/refine.c \
+  plugin/lift/source.c plugin/lift/source.h \
+  plugin/lift/statements.c \
+  plugin/lift/subscripts.c \
+  plugin/lift/values.c

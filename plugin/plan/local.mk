@@ -1,1 +1,16 @@
-plugin_libcore_a_SOURCES +=
+plugin_libcore_a_SOURCES += \
+  plugin/plan/band.c \
+  plugin/plan/baseline.c plugin/plan/baseline.h \
+  plugin/plan/blocks.c \
+  plugin/plan/compute.c \
+  plugin/plan/cost.c plugin/plan/cost.h \
+  plugin/plan/decide.c plugin/plan/decide.h \
+  plugin/plan/describe.c \
+  plugin/plan/machine.c plugin/plan/machine.h \
+  plugin/plan/perfect.c \
+  plugin/plan/planner.h \
+  plugin/plan/search.c \
+  plugin/plan/steps.c \
+  plugin/plan/stress.c plugin/plan/stress.h \
+  plugin/plan/time.c \
+  plugin/plan/traffic.c

@@ -26,8 +26,7 @@ static const char *unknown_verb(arena *a, const char *name) {
                       text_nearest(name, names.at));
 }
 
-/* The letter of the pattern that describes the argument at `index`, or 0 if there is none. */
-static int argument_kind(const char *pattern, int index) {
+int verb_letter(const char *pattern, int index) {
   int required = (int)strcspn(pattern, "?*");
   if (index < required)
     return pattern[index];
@@ -105,7 +104,7 @@ static const char *check_arguments(arena *a, const verb *v, recipe_step *step) {
                         recipe_step_text(a, step), v->usage);
   for (int i = 0; i < step->arguments.count; i++) {
     const char *token = step->arguments.at[i].name;
-    const char *wanted = convert_argument(argument_kind(v->pattern, i), &step->arguments.at[i]);
+    const char *wanted = convert_argument(verb_letter(v->pattern, i), &step->arguments.at[i]);
     if (wanted)
       return arena_printf(a, "argument %d of %s must be %s, not '%s'; the form is %s", i + 1,
                           v->name, wanted, token, v->usage);
@@ -173,7 +172,7 @@ static const char *step_text(arena *a, const recipe_step *step, const recipe *va
     const recipe_argument *argument = &step->arguments.at[i];
     const char *comma = i ? "," : "";
     const recipe_parameter *p = NULL;
-    if (values && argument->name && v && is_numeric(argument_kind(v->pattern, i)))
+    if (values && argument->name && v && is_numeric(verb_letter(v->pattern, i)))
       p = recipe_find_parameter(values, argument->name);
     if (argument->name && !p)
       list = arena_printf(a, "%s%s%s", list, comma, argument->name);

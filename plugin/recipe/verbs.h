@@ -9,6 +9,9 @@ typedef struct {
   const char *name, *pattern, *usage;
 } verb;
 
+/* The letter of the pattern that describes the argument at `index`, or 0 if there is none. */
+int verb_letter(const char *pattern, int index);
+
 /* The verb at `index` in the table, or NULL past its end. */
 const verb *verb_at(int index);
 

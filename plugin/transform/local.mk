@@ -1,2 +1,14 @@
 plugin_libcore_a_SOURCES += \
-  plugin/transform/table.c
+  plugin/transform/distribute.c \
+  plugin/transform/fuse.c \
+  plugin/transform/jam.c \
+  plugin/transform/lanes.c \
+  plugin/transform/order.c \
+  plugin/transform/pack.c \
+  plugin/transform/privatize.c \
+  plugin/transform/skew.c \
+  plugin/transform/split.c \
+  plugin/transform/table.c \
+  plugin/transform/tile.c \
+  plugin/transform/transform.h \
+  plugin/transform/unroll.c

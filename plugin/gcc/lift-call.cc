@@ -1,0 +1,133 @@
+/* Calls: math functions, and routines whose bodies were kept when they were compiled. */
+#include "gcc/lift.h"
+
+namespace {
+
+const int largest_callee = 8000;
+const long most_kept_operations = 1000000;
+
+/* `parameters` has, for each input, the number of its argument, or -1 for an object's address. */
+struct callee {
+  const source *code;
+  std::vector<tree> inputs;
+  std::vector<int> parameters;
+  lifted result;
+};
+
+std::map<unsigned, callee> callees;
+long kept_operations;
+vec<tree, va_gc> *kept_trees;
+const ggc_root_tab roots[] = {
+    {&kept_trees, 1, sizeof(void *), gt_ggc_mx_vec_tree_va_gc_, gt_pch_nx_vec_tree_va_gc_},
+    LAST_GGC_ROOT_TAB};
+
+int parameter_number(tree input) {
+  tree name = TREE_CODE(input) == SSA_NAME || TREE_CODE(input) == ADDR_EXPR
+                  ? input
+                  : TREE_OPERAND(input, 0);
+  int number = 0;
+  for (tree p = DECL_ARGUMENTS(current_function_decl); p && TREE_CODE(name) == SSA_NAME;
+       p = DECL_CHAIN(p), number++)
+    if (SSA_NAME_VAR(name) == p)
+      return number;
+  return -1;
+}
+
+} // namespace
+
+void callees_register(const char *plugin_name) {
+  register_callback(plugin_name, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
+                    const_cast<ggc_root_tab *>(roots));
+}
+
+void remember_callee(const block_order &order) {
+  tree function = current_function_decl;
+  arena *a = arena_new();
+  translation body(a, order);
+  body.translate_function();
+  callee kept = {body.code, body.inputs, {}, body.result};
+  bool usable = !body.refused.text && body.code->ops.count <= largest_callee &&
+                kept_operations < most_kept_operations;
+  for (tree &input : kept.inputs) {
+    kept.parameters.push_back(parameter_number(input));
+    usable &= kept.parameters.back() >= 0 || TREE_CODE(input) == ADDR_EXPR;
+    if (usable && kept.parameters.back() < 0)
+      vec_safe_push(kept_trees, input);
+    else if (usable)
+      input = TREE_CODE(input) == IMAGPART_EXPR ? integer_one_node : integer_zero_node;
+  }
+  if (!usable) {
+    arena_free(a);
+    return;
+  }
+  kept_operations += body.code->ops.count;
+  callees[DECL_UID(function)] = kept;
+}
+
+void translation::inline_callee(gcall *call) {
+  tree function = gimple_call_fndecl(call);
+  auto found = function ? callees.find(DECL_UID(function)) : callees.end();
+  tree target = gimple_call_lhs(call);
+  if (found == callees.end() || !gimple_builtin_call_types_compatible_p(call, function) ||
+      (target && AGGREGATE_TYPE_P(TREE_TYPE(target)))) {
+    refuse("it calls %s, whose body cmic cannot see or cannot follow; move the call out of the "
+           "nest, or define it in this file or build with -flto",
+           function ? user_name(code->arena, function) : "a function through a pointer");
+    return;
+  }
+  const callee &body = found->second;
+  std::vector<int> arguments;
+  for (size_t i = 0; i < body.inputs.size(); i++) {
+    lifted value = value_of(body.parameters[i] < 0 ? body.inputs[i]
+                                                   : gimple_call_arg(call, body.parameters[i]));
+    arguments.push_back(convert(body.code->inputs.at[i],
+                                body.inputs[i] == integer_one_node ? value.imaginary : value.real));
+  }
+  if (refused.text)
+    return;
+  int line = code->line;
+  const int *places = source_inline(code, body.code, arguments.data());
+  code->line = line;
+  if (!target)
+    return;
+  if (body.result.real == NO_OP) {
+    refuse("it uses the result of a function that returns none");
+    return;
+  }
+  lifted result = {places[body.result.real],
+                   body.result.imaginary == NO_OP ? NO_OP : places[body.result.imaginary]};
+  if (TREE_CODE(target) == SSA_NAME)
+    define(target, result);
+  else
+    store(target, result);
+}
+
+int translation::builtin_value(gcall *call) {
+  tree function = gimple_call_fndecl(call);
+  const char *name = user_name(code->arena, function);
+  const char prefix[] = "__builtin_";
+  name += startswith(name, prefix) ? sizeof prefix - 1 : 0;
+  if (fndecl_built_in_p(function, BUILT_IN_EXPECT) ||
+      fndecl_built_in_p(function, BUILT_IN_ASSUME_ALIGNED))
+    return scalar_of(gimple_call_arg(call, 0));
+  if (!source_knows_math(name))
+    return NO_OP;
+  scalar type = type_of(gimple_call_return_type(call));
+  int a = scalar_of(gimple_call_arg(call, 0));
+  int b = gimple_call_num_args(call) > 1 ? scalar_of(gimple_call_arg(call, 1)) : NO_OP;
+  math_function called = {name, DECL_FUNCTION_CODE(function), gimple_vdef(call) != NULL_TREE};
+  return refused.text ? a : source_math(code, called, type, a, b);
+}
+
+void translation::translate_call(gcall *call) {
+  if (gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
+    return;
+  tree target = gimple_call_lhs(call);
+  int value = gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? builtin_value(call) : NO_OP;
+  if (value == NO_OP)
+    inline_callee(call);
+  else if (target && TREE_CODE(target) == SSA_NAME)
+    define(target, {value});
+  else if (target)
+    store(target, {value});
+}

@@ -1,0 +1,100 @@
+/* Translates GIMPLE into the core's source form, one statement at a time. */
+#ifndef CMIC_GCC_LIFT_H
+#define CMIC_GCC_LIFT_H
+
+#include "gcc/core.h"
+
+/* A complex value is two operations; others have no imaginary part. */
+struct lifted {
+  int real = NO_OP, imaginary = NO_OP;
+};
+
+/* The place of each block of the current function in an order where only back edges go back. */
+using block_order = std::vector<int>;
+block_order order_blocks();
+
+class translation {
+public:
+  translation(arena *a, const block_order &order) : code(source_new(a)), order(order) {}
+
+  /* lift-flow.cc. A loop with one exit, or the whole of the current function. */
+  void translate_nest(class loop *nest);
+  void translate_function();
+
+  source *code;
+  std::vector<tree> inputs;  /* expressions of the host; a null one is the address of the outputs */
+  std::vector<tree> outputs; /* names used after the nest, stored OUTPUT_BYTES apart */
+  lifted result;             /* what a whole function returns */
+  refusal refused = {};
+
+  enum { OUTPUT_BYTES = 16 };
+
+private:
+  const block_order &order;
+  class loop *root = nullptr;
+  std::map<tree, lifted> values;
+  std::map<tree, int> object_addresses;
+  std::map<edge, int> edge_guards;
+  std::map<basic_block, int> block_guards;
+
+  int refuse(const char *format, ...) ATTRIBUTE_PRINTF_2;
+
+  /* lift-flow.cc */
+  void translate_loop(class loop *loop);
+  void translate_blocks(class loop *loop, edge exit);
+  void translate_block(basic_block block, edge exit);
+  void translate_branch(basic_block block, edge exit);
+  void translate_statement(gimple *statement);
+  void enter_block(basic_block block);
+  void merge(gphi *phi);
+  void store_outputs();
+  void define(tree name, lifted value);
+
+  /* lift-value.cc */
+  scalar type_of(tree type);
+  int input(tree expression, scalar type);
+  lifted value_of(tree expression);
+  lifted outside_value(tree name, int depth);
+  lifted constant(tree literal);
+  int scalar_of(tree expression) { return value_of(expression).real; }
+  int apply(opcode code, int a, int b = NO_OP);
+  int convert(scalar type, int value);
+  int compare(tree_code code, lifted a, lifted b);
+  int arithmetic(tree_code code, tree type, int a, int b);
+  lifted complex_arithmetic(tree_code code, tree type, lifted a, lifted b);
+  lifted operation(tree_code code, tree type, lifted a, lifted b, lifted c);
+  lifted assignment_value(gassign *assignment);
+
+  /* lift-memory.cc */
+  struct place {
+    int address = NO_OP, record = 0;
+    bool safe = false;
+    alias_facts facts = {};
+  };
+  int moved(int address, int bytes);
+  int address_of(tree reference, place *where);
+  int object_address(tree object, place *where);
+  place locate(tree reference);
+  int access(const place &where, long offset, scalar type, int stored);
+  lifted load(tree reference);
+  void store(tree reference, lifted value);
+  void copy_aggregate(tree to, tree from);
+  void note_expectation(tree name, int value);
+
+  /* lift-call.cc */
+  void translate_call(gcall *call);
+  int builtin_value(gcall *call);
+  void inline_callee(gcall *call);
+};
+
+/* Keeps the current function's body for nests that call it, if it can be translated. */
+void remember_callee(const block_order &order);
+void callees_register(const char *plugin_name);
+
+/* Where a loop's test is in the source. */
+location_t loop_place(class loop *loop);
+
+/* The user's name for a variable, member or SSA name, or null. */
+const char *user_name(arena *a, tree t);
+
+#endif

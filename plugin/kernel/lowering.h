@@ -1,0 +1,201 @@
+/* The state that the stages of lowering share while they write one kernel. */
+#ifndef CMIC_KERNEL_LOWERING_H
+#define CMIC_KERNEL_LOWERING_H
+
+#include "kernel/program.h"
+#include "nest/reuse.h"
+
+enum { MOST_LANES = 64 };
+
+/* An open loop. Its iteration stands for the `copies * lanes` values of the counter from `value`
+   on; `offset` says which copy or lane is being written. Where an edge takes those values one at a
+   time, `value` runs over them and `base` stays at the first. */
+typedef struct {
+  const node *loop;
+  int counter, value, base;
+  int copies, lanes, offset;
+} level;
+
+/* Kernel values. It is empty unless `live`. */
+typedef struct {
+  int low, high, live;
+} span;
+
+/* The range that an expression has within one iteration of some loops: `width` values from `origin`
+   if the width is a constant, else `extent` values from `low`, both known before all loops. */
+typedef struct {
+  affine origin;
+  long width;
+  int low, extent;
+} box_side;
+
+/* One term of an address: (subscript - origin) * bytes * stride. */
+typedef struct {
+  affine subscript;
+  int origin; /* a kernel value, or NO_OP */
+  long bytes;
+  int stride; /* likewise */
+} address_term;
+
+typedef LIST(address_term) term_list;
+
+/* Room on the stack, or in the scratch block at `offset`. */
+typedef struct {
+  int slot, offset;
+} room;
+
+typedef struct {
+  room room;
+  box_side sides[MAX_RANK];
+  int order[MAX_RANK]; /* of the dimensions, fastest first */
+  node_list blocks;    /* each of their iterations has its own cells; fastest first */
+} local_layout;
+
+/* Where the lanes of one access are. */
+typedef struct {
+  scalar type;
+  int lanes;
+  long step; /* the bytes between lanes if they are adjacent, else zero */
+  int *pointers;
+  long *offsets;
+  bool fixed; /* nothing writes there */
+} location;
+
+/* A value of a written array that a register holds. */
+typedef struct {
+  int array, lanes, scatter;
+  scalar type;
+  const affine *subscripts;
+  int value; /* or, if promoted, the variable */
+  int copy;  /* the copy that has this partial reduction to itself, or NO_OP */
+  opcode reduction;
+  bool written;
+  location location;
+} cell;
+
+typedef LIST(cell) cell_list;
+
+/* A buffer that keeps an operand of an innermost loop for a run of `scope`. It has a row for each
+   block of the loops in between, filled when first needed. */
+typedef struct {
+  const node *scope, *leaf;
+  int op;
+  node_list loops; /* that the operand depends on; the innermost is last */
+  box_side *sides;
+  long step_bytes;
+  int row_count, row_bytes;
+  room data, tags;
+  int row; /* while it is in use: where the row would have the counter's zero; else NO_OP */
+} pack;
+
+/* A statement being written for the current offsets. */
+typedef struct {
+  const node *leaf;
+  int *values;
+  const unsigned *varies; /* with the lane; NULL in scalar code */
+} instance;
+
+typedef struct {
+  arena *arena;
+  nest *nest;
+  kernel *k;
+  const char *failure;
+  int *invariants;
+  LIST(level) levels;
+  local_layout **locals;
+  LIST(pack) packs;
+  int scratch, scratch_bytes, sink;
+  long stack_bytes;
+  cell_list cached, promoted;
+  int copy; /* numbers the combinations of offsets */
+} lowering;
+
+/* index.c */
+lowering lower_begin(nest *n, const machine *m);
+void lower_fail(lowering *l, const char *why);
+int lower_invariant(lowering *l, int invariant);
+level *lower_level(const lowering *l, int counter);
+level *lower_lane_level(const lowering *l);
+void lower_open(lowering *l, const node *loop, int value, int copies, int lanes);
+void lower_close(lowering *l);
+
+/* Steps through the combinations of copies, outermost slowest. False when back at the first. */
+bool lower_next_copy(lowering *l);
+
+/* `e` at the current offsets, as an expression and as a value. */
+affine lower_shifted(lowering *l, affine e);
+int lower_affine(lowering *l, affine e);
+
+/* The values of `counter` that a domain allows for all, or for any, of the open loops' offsets. */
+typedef enum { FOR_ALL, FOR_ANY } quantifier;
+span lower_span(lowering *l, const domain *d, int counter, quantifier q);
+
+/* The range of `e` over `d`, given the `fixed` counters. */
+span lower_range(lowering *l, const domain *d, affine e, const variable_list *fixed);
+
+/* The least span that holds both. A span that is not live is taken to be far away and inverted. */
+span lower_hull(lowering *l, span a, span b);
+span lower_no_span(lowering *l);
+
+/* storage.c */
+typedef struct {
+  const domain *where;
+  affine value;
+} sample;
+typedef LIST(sample) sample_list;
+
+box_side storage_side(lowering *l, const sample_list *samples, const variable_list *fixed);
+int storage_product(lowering *l, int a, int b);
+room storage_reserve(lowering *l, int bytes);
+int storage_address(lowering *l, room r);
+void storage_plan_locals(lowering *l, const node *root);
+term_list storage_local_terms(lowering *l, const memref *ref);
+
+/* scratch.c: memory for one call, safe in threads, recursion and signal handlers. Null if there is
+   none. */
+int scratch_take(kernel *k, int bytes);
+int scratch_is_missing(kernel *k, int memory);
+void scratch_give_back(kernel *k, int memory);
+
+/* memory.c */
+location memory_locate(lowering *l, instance *in, int at);
+int memory_load(lowering *l, const location *where, int guard);
+void memory_store(lowering *l, const location *where, int value, int guard);
+
+/* cells.c: loads and stores that go through registers where they can. */
+cell cells_identify(lowering *l, instance *in, int at);
+bool cells_same(const lowering *l, const cell *a, const cell *b);
+cell *cells_find_promoted(lowering *l, const cell *wanted);
+int cells_load(lowering *l, instance *in, int at, int guard);
+void cells_store(lowering *l, instance *in, int at, int value, int guard);
+
+/* promote.c. Before a loop whose `leaves` all run in each iteration, and after it. */
+int promote_begin(lowering *l, const node *loop, const node_list *leaves);
+void promote_end(lowering *l, int outer_count);
+
+/* carry.c: what one iteration stores and the next one loads stays in a register. */
+cell_list carry_begin(lowering *l, const node_list *leaves);
+void carry_enter(lowering *l, const cell_list *carried);
+void carry_leave(lowering *l, const cell_list *carried, const node_list *leaves);
+
+/* body.c */
+instance body_instance(lowering *l, const node *leaf);
+int body_value(lowering *l, instance *in, int at);
+int body_lane_value(lowering *l, instance *in, int at, int lane);
+void body_statement(lowering *l, const node *leaf);
+
+/* pack.c */
+void pack_plan(lowering *l, const node *root);
+void pack_reset(lowering *l, const node *scope);
+void pack_fill(lowering *l, const node *innermost, const node_list *leaves, int first, int last);
+void pack_release(lowering *l);
+bool pack_holds(const lowering *l, const node *leaf, int at);
+int pack_value(lowering *l, const instance *in, int at);
+
+/* The value that blocks of `loop` should start a multiple of their width from, or NO_OP. */
+int pack_grid(lowering *l, const node *loop);
+
+/* loops.c */
+void loops_lower(lowering *l, const node *root);
+
+#endif

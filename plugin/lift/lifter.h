@@ -1,0 +1,112 @@
+/* The state that the stages of lifting share. Each question about the source is answered when it is
+   first asked, so that only what the nest relies on becomes an assumption. */
+#ifndef CMIC_LIFT_LIFTER_H
+#define CMIC_LIFT_LIFTER_H
+
+#include "lift/lift.h"
+#include "lift/poly.h"
+#include "nest/solver.h"
+
+typedef enum { UNSEEN, STARTED, DONE } progress;
+
+/* A polynomial must stay within [low, high] wherever the source executes operation `at`. */
+typedef struct {
+  int at;
+  poly value;
+  long low, high;
+  bool relied_on;
+} need;
+
+typedef struct {
+  progress poly_progress, invariant_progress;
+  poly poly;
+  int invariant;
+  int address; /* a load's or store's number among the addresses, plus one */
+} op_facts;
+
+typedef struct {
+  progress progress;
+  int counter;
+  const char *name;
+  domain entered; /* over the outer counters: where the loop is reached */
+  bool skippable; /* reaching it depends on data as well */
+  domain domain;
+  int control; /* the carry that equals `sign * counter`, or NO_OP */
+  long sign;
+  affine first, exit; /* the counter at the first test and at the last; broken if not affine */
+} loop_facts;
+
+/* Where a load or store goes. `ref` is complete once lift_arrays has run. */
+typedef struct {
+  int at, base;
+  int table; /* for a row: the number of the address from which its pointer is loaded, or NO_OP */
+  poly offset;
+  memref ref;
+} address;
+
+typedef struct {
+  arena *arena;
+  const source *source;
+  nest *nest;
+  refusal refusal;
+  op_facts *ops;
+  loop_facts *loops;
+  LIST(need) needs;
+  LIST(address) addresses;
+  LIST(const char *) parameter_names;
+  table names;
+} lifter;
+
+/* lift.c. The first refusal stands; work goes on harmlessly until its caller checks. */
+void lift_refuse(lifter *l, int line, const char *text);
+const source_op *lift_op(const lifter *l, int at);
+
+/* A name that recipes can spell, and that no other loop or array has in any letter case. */
+const char *lift_name(lifter *l, const char *wanted);
+
+/* invariants.c: the invariant that equals an operation, or NO_OP. */
+int lift_invariant(lifter *l, int at);
+
+/* values.c */
+poly lift_poly(lifter *l, int at);
+poly lift_exact_poly(lifter *l, int at);
+poly lift_data_atom(lifter *l, int at);
+void lift_rely_on(lifter *l, const poly *p);
+void lift_assume(lifter *l, const domain *where, affine nonnegative);
+void lift_record_needs(lifter *l);
+
+/* induction.c. The step is broken if the carry does not advance by an invariant. While its loop has
+   no counter yet, only a `literal` step can be asked for. */
+poly lift_step(lifter *l, int carry, bool literal);
+poly lift_carry_poly(lifter *l, int carry);
+poly lift_exit_poly(lifter *l, int at);
+
+/* domains.c */
+const loop_facts *lift_loop(lifter *l, int loop);
+const domain *lift_loop_domain(lifter *l, int loop);
+variable_list lift_counters(lifter *l, int loop);
+
+/* Adds to `d` affine conditions that follow from `at` having the value `truth`, and says whether
+   they are all that it means. */
+bool lift_conditions(lifter *l, int at, bool truth, domain *d);
+
+/* Where the source executes an operation, at most; `exactly` says whether no less. */
+domain lift_op_domain(lifter *l, int at, bool *exactly);
+
+/* statements.c: builds the nest's tree. */
+void lift_statements(lifter *l, float_rules rules);
+
+/* arrays.c. The number of a load's or store's address; whether the nest stores through the same
+   base; and, once all are known, their grouping into arrays with subscripts. */
+int lift_address(lifter *l, int at);
+bool lift_base_is_written(lifter *l, int number);
+void lift_arrays(lifter *l);
+
+/* subscripts.c: finds the strides of `array`, and the subscripts of the addresses into it. */
+typedef LIST(address *) address_list;
+void lift_subscripts(lifter *l, const address_list *group, nest_array *array);
+
+/* refine.c: fuses products, removes needless guards and recognises reductions. */
+const statement *lift_refine(nest *n, const statement *s, float_rules rules);
+
+#endif

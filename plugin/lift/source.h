@@ -1,0 +1,87 @@
+/* A nest as the compiler has it: operations in program order, with addresses as plain arithmetic,
+   branches as guards, and loops that carry values. The bridge writes it, and lift_source reads it.
+ */
+#ifndef CMIC_LIFT_SOURCE_H
+#define CMIC_LIFT_SOURCE_H
+
+#include "nest/nest.h"
+
+enum { TOP_LEVEL = -1 };
+
+/* The values of errno that a call can leave, as bits. */
+enum { SETS_EDOM = 1, SETS_ERANGE = 2 };
+
+/* Its guard holds exactly when the source executes it, given that its loops are running. */
+typedef struct {
+  op op;
+  int loop;
+  int segment; /* straight-line stretches are numbered in order; each loop's ends start new ones */
+  int after;   /* the operation that has this value once the loop has ended, or NO_OP */
+  int line;
+  const char *name; /* the user's, for a carry or a pointer; or NULL */
+  bool no_wrap;     /* overflow would be undefined */
+  bool pointer;
+  bool member_array; /* the address of an array inside a structure */
+  long expected;     /* the value that it nearly always has, if not zero */
+  int sets_errno;
+  bool safe;  /* a load that cannot fault */
+  int record; /* identifies the structure type whose member a load reads, or 0 */
+  alias_facts facts;
+} source_op;
+
+typedef struct {
+  int parent, line, guard;
+  int first_op, end_op;
+  int test;        /* the loop goes on while this holds */
+  int test_end;    /* the operations before this one run before the test */
+  bool tests_last; /* those operations include stores or loops */
+  int first_segment, last_segment;
+} source_loop;
+
+typedef struct {
+  arena *arena;
+  LIST(source_op) ops;
+  LIST(source_loop) loops;
+  LIST(scalar) inputs;
+  LIST(math_function) functions;
+  int loop, segment, guard, line; /* where the next operation goes */
+} source;
+
+source *source_new(arena *a);
+
+/* Adds an operation under the current guard. The result may be an earlier, equal value. */
+int source_add(source *s, op o);
+int source_apply(source *s, opcode code, scalar type, int a, int b);
+int source_constant(source *s, scalar type, long value);
+int source_select(source *s, int condition, int yes, int no);
+int source_input(source *s, scalar type);
+int source_function(source *s, math_function function, bool sets_errno);
+
+/* math.c: a call to a function of the math library, with one argument or two. */
+bool source_knows_math(const char *name);
+int source_math(source *s, math_function function, scalar result, int a, int b);
+
+/* Guards; NO_OP stands for true. */
+int source_both(source *s, int a, int b);
+int source_either(source *s, int a, int b);
+
+/* A loop is: begin, its carries, operations, the test, more operations, each carry's next value,
+   end. It runs under the guard that is current when it begins. */
+void source_begin_loop(source *s);
+int source_carry(source *s, int initial);
+
+/* Returns the guard for the rest of the body. */
+int source_continue_if(source *s, int condition);
+void source_set_next(source *s, int carry, int next);
+void source_end_loop(source *s);
+
+/* The value of an operation here, where loops around it may have ended. */
+int source_current(const source *s, int value);
+
+/* Whether `inner` is `outer` or lies inside it. */
+bool source_encloses(const source *s, int outer, int inner);
+
+/* Adds all of `callee`, with `inputs` for its inputs. Returns where each of its operations went. */
+const int *source_inline(source *s, const source *callee, const int *inputs);
+
+#endif

@@ -1,0 +1,271 @@
+#include "nest/depend.h"
+
+#include "nest/statement.h"
+
+/* One way in which two statements can touch the same bytes; many pairs of references share it. */
+typedef struct {
+  int first, second;
+  bool commutes, forward;
+  domain conditions;
+} clash;
+
+typedef struct {
+  domain second_domain;
+  LIST(clash) clashes;
+} statement_pair;
+
+const op *reference_op(reference r) { return &r.leaf->statement->ops.at[r.op]; }
+bool reference_writes(reference r) { return reference_op(r)->code == OP_STORE; }
+
+const memref *reference_memref(reference r) {
+  return statement_ref(r.leaf->statement, reference_op(r));
+}
+
+affine depend_prime(const nest *n, affine e) {
+  affine result = affine_constant(e.constant);
+  result.broken = e.broken;
+  for (int i = 0; i < e.count; i++) {
+    affine term = affine_variable(e.variable[i]);
+    if (!nest_is_invariant(n, &term))
+      term = affine_variable(e.variable[i] + PRIME);
+    result = affine_add(result, e.factor[i], term);
+  }
+  return result;
+}
+
+static domain prime_domain(nest *n, const domain *d) {
+  domain primed = *d;
+  CLONE_LIST(n->arena, primed);
+  EACH (condition, primed)
+    *condition = depend_prime(n, *condition);
+  return primed;
+}
+
+domain depend_reverse(nest *n, const domain *relation) {
+  domain reversed = {0};
+  EACH (condition, *relation) {
+    affine e = {.constant = condition->constant, .broken = condition->broken};
+    for (int i = 0; i < condition->count; i++) {
+      int variable = condition->variable[i];
+      e = affine_add(e, condition->factor[i],
+                     variable >= PRIME ? affine_variable(variable - PRIME)
+                                       : depend_prime(n, affine_variable(variable)));
+    }
+    PUSH(n->arena, reversed, e);
+  }
+  return reversed;
+}
+
+affine depend_distance(int counter) {
+  return affine_subtract(affine_variable(counter + PRIME), affine_variable(counter));
+}
+
+static void require_within(nest *n, domain *d, affine value, long below, long above) {
+  domain_require(n->arena, d, affine_offset(value, below));
+  domain_require(n->arena, d, affine_subtract(affine_constant(above), value));
+}
+
+static domain close_iterations(nest *n, const node *t, bool by_block) {
+  domain relation = {0};
+  for (; t; t = t->parent)
+    if (tree_is_loop(t)) {
+      long slack = by_block ? tree_width(t) - 1 : 0;
+      require_within(n, &relation, depend_distance(t->counter), slack, slack);
+    }
+  return relation;
+}
+
+domain depend_same_iteration(nest *n, const node *t) { return close_iterations(n, t, false); }
+domain depend_same_block(nest *n, const node *t) { return close_iterations(n, t, true); }
+
+bool depend_overlap(nest *n, reference first, reference second, domain *conditions) {
+  const memref *a = reference_memref(first);
+  const memref *b = reference_memref(second);
+  if (a->array != b->array)
+    return false;
+  const nest_array *array = &n->arrays.at[a->array];
+  affine gaps[MAX_RANK];
+  long below[MAX_RANK] = {0};
+  long above[MAX_RANK] = {0};
+  if (array->kind != ARRAY_LOCAL) {
+    below[0] = scalar_bytes(reference_op(second)->type) - 1;
+    above[0] = scalar_bytes(reference_op(first)->type) - 1;
+  }
+  int rank = a->scattered || b->scattered ? 0 : array->rank;
+  for (int d = 0; d < rank; d++) {
+    gaps[d] = affine_subtract(depend_prime(n, b->subscripts[d]), a->subscripts[d]);
+    if (!gaps[d].count && !gaps[d].broken &&
+        (gaps[d].constant < -below[d] || gaps[d].constant > above[d]))
+      return false;
+  }
+  *conditions = prime_domain(n, &b->conditions);
+  domain_require_all(n->arena, conditions, &a->conditions);
+  for (int d = 0; d < rank; d++)
+    require_within(n, conditions, gaps[d], below[d], above[d]);
+  return true;
+}
+
+bool depend_references(nest *n, reference first, reference second, const domain *relation) {
+  domain conditions;
+  if ((!reference_writes(first) && !reference_writes(second)) ||
+      !depend_overlap(n, first, second, &conditions))
+    return false;
+  domain second_domain = prime_domain(n, &second.leaf->statement->domain);
+  const domain *parts[] = {&conditions, relation, &first.leaf->statement->domain, &second_domain};
+  return !solver_disjoint(n, parts, 4);
+}
+
+static void list_references(nest *n, const node *t, int array, reference_list *found) {
+  for (int at = 0; t->statement && at < t->statement->ops.count; at++) {
+    reference r = {t, at};
+    if (opcode_is_memory(reference_op(r)->code) &&
+        (array == NO_OP || reference_memref(r)->array == array))
+      PUSH(n->arena, *found, r);
+  }
+  EACH (child, t->body)
+    list_references(n, *child, array, found);
+}
+
+reference_list depend_list(nest *n, const node *t, int array) {
+  reference_list found = {0};
+  list_references(n, t, array, &found);
+  return found;
+}
+
+/* A number that references share when they would share their overlap conditions. */
+static long shape_of(nest *n, table *shapes, reference r) {
+  const memref *ref = reference_memref(r);
+  const nest_array *array = &n->arrays.at[ref->array];
+  affine_key key = {0};
+  PUSH(n->arena, key, array->kind == ARRAY_LOCAL ? 0 : scalar_bytes(reference_op(r)->type));
+  affine_key_add(n->arena, &key, ref->subscripts, ref->scattered ? 0 : array->rank);
+  affine_key_add(n->arena, &key, ref->conditions.at, ref->conditions.count);
+  table_value *shape = table_slot(n->arena, shapes, key.at, key.count * sizeof *key.at);
+  if (!shape->number)
+    shape->number = (long)shapes->count;
+  return shape->number;
+}
+
+static long *shapes_of(nest *n, table *shapes, const reference_list *references) {
+  long *numbers = NEW_ARRAY(n->arena, long, references->count);
+  for (int i = 0; i < references->count; i++)
+    if (n->arrays.at[reference_memref(references->at[i])->array].written)
+      numbers[i] = shape_of(n, shapes, references->at[i]);
+  return numbers;
+}
+
+static void add_clash(nest *n, statement_pair *pair, table *seen, dependence d, long shapes) {
+  const memref *a = reference_memref(d.first);
+  const memref *b = reference_memref(d.second);
+  clash c = {.first = d.first.op,
+             .second = d.second.op,
+             .commutes = a->reduces && b->reduces && a->reduction == b->reduction &&
+                         reference_op(d.first)->type == reference_op(d.second)->type,
+             .forward =
+                 d.first.leaf->statement == d.second.leaf->statement && d.first.op < d.second.op};
+  long key = 4 * shapes + 2L * c.commutes + c.forward;
+  if (table_slot(n->arena, seen, &key, sizeof key)->number++ ||
+      !depend_overlap(n, d.first, d.second, &c.conditions))
+    return;
+  affine_key text = {0};
+  PUSH(n->arena, text, key % 4);
+  affine_key_add(n->arena, &text, c.conditions.at, c.conditions.count);
+  if (!table_slot(n->arena, seen, text.at, text.count * sizeof *text.at)->number++)
+    PUSH(n->arena, pair->clashes, c);
+}
+
+static const statement_pair *pair_of(nest *n, const node *first, const node *second) {
+  int key[] = {first->statement->id, second->statement->id};
+  table_value *known = table_slot(n->arena, &n->clashes, key, sizeof key);
+  if (known->pointer)
+    return known->pointer;
+  statement_pair *pair = NEW(n->arena, statement_pair);
+  pair->second_domain = prime_domain(n, &second->statement->domain);
+  reference_list these = depend_list(n, first, NO_OP);
+  reference_list those = depend_list(n, second, NO_OP);
+  table shapes = {0};
+  table seen = {0};
+  const long *these_shapes = shapes_of(n, &shapes, &these);
+  const long *those_shapes = shapes_of(n, &shapes, &those);
+  for (int i = 0; i < these.count; i++) {
+    int array = reference_memref(these.at[i])->array;
+    bool writes = reference_writes(these.at[i]);
+    for (int j = 0; these_shapes[i] && j < those.count; j++)
+      if (reference_memref(those.at[j])->array == array &&
+          (writes || reference_writes(those.at[j])))
+        add_clash(n, pair, &seen, (dependence){these.at[i], those.at[j]},
+                  these_shapes[i] << 24 | those_shapes[j]);
+  }
+  known->pointer = pair;
+  return pair;
+}
+
+static bool is_of_kind(const clash *c, clash_kind kind) {
+  switch (kind) {
+  case CLASH_ORDERED:
+    return !c->commutes;
+  case CLASH_BACKWARD:
+    return !c->forward;
+  default:
+    return true;
+  }
+}
+
+static bool find_between(nest *n, const node *first, const node *second, const domain *relation,
+                         clash_kind kind, dependence *found) {
+  const statement_pair *pair = pair_of(n, first, second);
+  EACH (c, pair->clashes) {
+    const domain *parts[] = {&c->conditions, relation, &first->statement->domain,
+                             &pair->second_domain};
+    if (!is_of_kind(c, kind) || solver_disjoint(n, parts, 2) || solver_disjoint(n, parts, 4))
+      continue;
+    if (found)
+      *found = (dependence){{first, c->first}, {second, c->second}};
+    return true;
+  }
+  return false;
+}
+
+bool depend_find(nest *n, const node *first, const node *second, const domain *relation,
+                 clash_kind kind, dependence *found) {
+  if (first->statement && second->statement)
+    return find_between(n, first, second, relation, kind, found);
+  EACH (child, (first->statement ? second : first)->body)
+    if (first->statement ? depend_find(n, first, *child, relation, kind, found)
+                         : depend_find(n, *child, second, relation, kind, found))
+      return true;
+  return false;
+}
+
+domain_list depend_earlier(nest *n, const node *first, const node *second, const node *scope,
+                           const domain *relation, domain *tie) {
+  domain_list pieces = {0};
+  node_list shared = tree_path(n, tree_common_ancestor(first, second));
+  *tie = *relation;
+  CLONE_LIST(n->arena, *tie);
+  EACH (loop, shared) {
+    if (tree_contains(*loop, scope))
+      continue;
+    affine distance = depend_distance((*loop)->counter);
+    PUSH(n->arena, pieces, domain_with(n->arena, tie, affine_offset(distance, -1)));
+    domain_require_zero(n->arena, tie, distance);
+  }
+  return pieces;
+}
+
+domain_list depend_reference_earlier(nest *n, reference first, reference second, const node *scope,
+                                     const domain *relation) {
+  domain tie;
+  domain_list pieces = depend_earlier(n, first.leaf, second.leaf, scope, relation, &tie);
+  if (first.leaf == second.leaf ? first.op < second.op : tree_precedes(first.leaf, second.leaf))
+    PUSH(n->arena, pieces, tie);
+  return pieces;
+}
+
+const char *depend_describe(nest *n, const dependence *d) {
+  const memref *a = reference_memref(d->first);
+  return arena_printf(n->arena, "%s, %s at line %d and %s at line %d", n->arrays.at[a->array].name,
+                      reference_writes(d->first) ? "written" : "read", a->line,
+                      reference_writes(d->second) ? "written" : "read",
+                      reference_memref(d->second)->line);
+}

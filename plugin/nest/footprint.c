@@ -1,0 +1,86 @@
+#include "nest/footprint.h"
+
+#include "nest/statement.h"
+
+/* A wider range than this would take in the neighbouring arrays. */
+static const long tight_range = 4096;
+static const long useful_range = 1L << 20;
+
+/* Whether the marked operations can run before the nest, and give what they give in it. */
+static bool can_run_ahead(const nest *n, const statement *s, bool *marks) {
+  statement_mark_operands(s, marks);
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    if (marks[at] && (o->code == OP_CALL || (o->code == OP_SQRT && o->value) ||
+                      (o->code == OP_LOAD && n->arrays.at[statement_ref(s, o)->array].written)))
+      return false;
+  }
+  return true;
+}
+
+static bool inspect(nest *n, reference r, reach *found) {
+  const statement *s = r.leaf->statement;
+  const op *o = reference_op(r);
+  bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
+  marks[o->arg[0]] = true;
+  if (!can_run_ahead(n, s, marks))
+    return false;
+  variable_list counters = tree_counters(n, r.leaf);
+  const unsigned *variance = statement_variance(n, s, &counters);
+  found->guarded = o->guard != NO_OP && marks[o->guard];
+  for (int c = 0; c < counters.count; c++)
+    if (variance[o->arg[0]] >> c & 1)
+      PUSH(n->arena, found->counters, counters.at[c]);
+  return true;
+}
+
+reach footprint_reach(nest *n, reference r) {
+  int offset = reference_op(r)->arg[0];
+  if (offset == NO_OP)
+    return (reach){.kind = REACH_AFFINE};
+  const nest_array *array = &n->arrays.at[reference_memref(r)->array];
+  reach found = {.offsets = statement_ranges(n, r.leaf->statement)[offset]};
+  bool flat = array->kind == ARRAY_MEMORY;
+  bool small = flat && found.offsets.low > -useful_range && found.offsets.high < useful_range;
+  bool tight = small && found.offsets.high - found.offsets.low <= tight_range;
+  if (flat && array->facts.object_bytes)
+    found.kind = REACH_OBJECT;
+  else if (!tight && inspect(n, r, &found))
+    found.kind = REACH_INSPECTED;
+  else
+    found.kind = small ? REACH_BOUNDED : REACH_UNKNOWN;
+  return found;
+}
+
+bool footprint_may_clash(const nest_array *a, const nest_array *b) {
+  return a->kind != ARRAY_LOCAL && b->kind != ARRAY_LOCAL && (a->written || b->written) &&
+         !facts_keep_apart(&a->facts, &b->facts);
+}
+
+bool footprint_matters(const nest *n, int array) {
+  const nest_array *own = &n->arrays.at[array];
+  if (own->kind == ARRAY_ROWS && own->written)
+    return true;
+  EACH (other, n->arrays)
+    if (other != own && footprint_may_clash(own, other))
+      return true;
+  EACH (load, n->hoisted)
+    if (footprint_may_clash(own, &(nest_array){.facts = load->facts}))
+      return true;
+  return false;
+}
+
+const memref *footprint_find_unbounded(nest *n) {
+  reference_list references = depend_list(n, n->root, NO_OP);
+  EACH (r, references) {
+    const memref *ref = reference_memref(*r);
+    if (reference_op(*r)->arg[0] != NO_OP && footprint_matters(n, ref->array) &&
+        footprint_reach(n, *r).kind == REACH_UNKNOWN)
+      return ref;
+  }
+  return NULL;
+}
+
+domain footprint_domain(nest *n, reference r) {
+  return domain_meet(n->arena, &r.leaf->statement->domain, &reference_memref(r)->conditions);
+}

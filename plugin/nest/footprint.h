@@ -1,0 +1,37 @@
+/* What the guard must find out about the memory that a nest touches, and how. */
+#ifndef CMIC_NEST_FOOTPRINT_H
+#define CMIC_NEST_FOOTPRINT_H
+
+#include "nest/depend.h"
+#include "nest/narrow.h"
+
+typedef enum {
+  REACH_AFFINE,    /* the subscripts tell */
+  REACH_BOUNDED,   /* its offset stays within `offsets` */
+  REACH_OBJECT,    /* it stays within its array's declared size */
+  REACH_INSPECTED, /* its offset is computed ahead, for each value of `counters` */
+  REACH_UNKNOWN
+} reach_kind;
+
+typedef struct {
+  reach_kind kind;
+  value_range offsets;
+  variable_list counters;
+  bool guarded; /* the inspection can evaluate the reference's guard too */
+} reach;
+
+reach footprint_reach(nest *n, reference r);
+
+/* Whether only a test at run time can show that two different arrays do not disturb each other. */
+bool footprint_may_clash(const nest_array *a, const nest_array *b);
+
+/* Whether the guard needs to know where an array lies. */
+bool footprint_matters(const nest *n, int array);
+
+/* A reference whose reach matters and cannot be known, or NULL. */
+const memref *footprint_find_unbounded(nest *n);
+
+/* The points at which a reference may be executed. */
+domain footprint_domain(nest *n, reference r);
+
+#endif

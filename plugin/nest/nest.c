@@ -1,0 +1,111 @@
+#include "nest/nest.h"
+
+#include "base/number.h"
+#include "nest/solver.h"
+
+nest *nest_new(arena *a) {
+  nest *n = NEW(a, nest);
+  n->arena = n->invariants.arena = a;
+  n->solver = solver_new(a);
+  n->probe = nest_add_counter(n);
+  return n;
+}
+
+void nest_release(nest *n) {
+  if (n)
+    solver_release(n->solver);
+}
+
+static int add_variable(nest *n, nest_variable v) {
+  PUSH(n->arena, n->variables, v);
+  return n->variables.count - 1;
+}
+
+static int intern_variable(nest *n, nest_variable wanted) {
+  EACH (v, n->variables)
+    if (v->kind == wanted.kind && v->invariant == wanted.invariant &&
+        v->divisor == wanted.divisor && affine_equal(&v->numerator, &wanted.numerator))
+      return (int)(v - n->variables.at);
+  return add_variable(n, wanted);
+}
+
+int nest_add_counter(nest *n) { return add_variable(n, (nest_variable){.kind = VARIABLE_COUNTER}); }
+
+int nest_parameter(nest *n, int invariant) {
+  return intern_variable(n, (nest_variable){.kind = VARIABLE_PARAMETER, .invariant = invariant});
+}
+
+int nest_tile_counter(nest *n, affine offset, long size) {
+  return intern_variable(
+      n, (nest_variable){.kind = VARIABLE_COUNTER, .numerator = offset, .divisor = size});
+}
+
+/* Multiples of the divisor move out of the floor, so that equal remainders share a variable. */
+affine nest_floor(nest *n, affine numerator, long divisor) {
+  affine whole = affine_constant(floor_divide(numerator.constant, divisor));
+  for (int i = 0; i < numerator.count; i++)
+    if (numerator.factor[i] % divisor == 0)
+      whole =
+          affine_add(whole, numerator.factor[i] / divisor, affine_variable(numerator.variable[i]));
+  affine rest = affine_add(numerator, -divisor, whole);
+  whole.broken |= rest.broken;
+  if (!rest.count || whole.broken)
+    return whole;
+  nest_variable v = {.kind = VARIABLE_FLOOR, .numerator = rest, .divisor = divisor};
+  return affine_add(whole, 1, affine_variable(intern_variable(n, v)));
+}
+
+int nest_add_local(nest *n, const char *name, scalar type, int rank) {
+  nest_array local = {.name = name,
+                      .kind = ARRAY_LOCAL,
+                      .base = NO_OP,
+                      .rank = rank,
+                      .type = type,
+                      .written = true};
+  PUSH(n->arena, n->arrays, local);
+  return n->arrays.count - 1;
+}
+
+bool nest_uses_in_floor(const nest *n, const affine *e, int variable) {
+  for (int i = 0; i < e->count; i++) {
+    const nest_variable *v = &n->variables.at[e->variable[i]];
+    if (v->kind == VARIABLE_FLOOR && nest_uses(n, &v->numerator, variable))
+      return true;
+  }
+  return false;
+}
+
+bool nest_uses(const nest *n, const affine *e, int variable) {
+  return affine_factor(e, variable) || nest_uses_in_floor(n, e, variable);
+}
+
+bool nest_is_invariant(const nest *n, const affine *e) {
+  for (int i = 0; i < e->count; i++) {
+    const nest_variable *v = &n->variables.at[e->variable[i]];
+    if (v->kind == VARIABLE_COUNTER ||
+        (v->kind == VARIABLE_FLOOR && !nest_is_invariant(n, &v->numerator)))
+      return false;
+  }
+  return true;
+}
+
+affine nest_substitute(nest *n, affine e, int variable, affine value) {
+  affine result = affine_substitute(e, variable, value);
+  for (int i = 0; i < e.count; i++) {
+    const nest_variable *v = &n->variables.at[e.variable[i]];
+    if (v->kind != VARIABLE_FLOOR || !nest_uses(n, &v->numerator, variable))
+      continue;
+    long divisor = v->divisor;
+    affine moved = nest_floor(n, nest_substitute(n, v->numerator, variable, value), divisor);
+    result =
+        affine_add(result, e.factor[i], affine_subtract(moved, affine_variable(e.variable[i])));
+  }
+  return result;
+}
+
+static bool differ(int a, int b) { return a && b && a != b; }
+
+bool facts_keep_apart(const alias_facts *a, const alias_facts *b) {
+  return differ(a->type_class, b->type_class) || differ(a->restrict_base, b->restrict_base) ||
+         differ(a->object, b->object);
+}

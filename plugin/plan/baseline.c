@@ -1,0 +1,69 @@
+#include "plan/baseline.h"
+
+#include "nest/footprint.h"
+#include "nest/statement.h"
+#include "plan/planner.h"
+
+#include <math.h>
+
+/* GCC's own limits. */
+enum { MOST_PEELED = 16, PEELED_OPERATIONS = 400, MOST_ALIAS_CHECKS = 10, BASELINE_WORK = 300000 };
+
+static bool stops_vectorizer(const nest *n, const statement *s, const op *o) {
+  if (o->code == OP_CALL || (o->code == OP_SQRT && o->value))
+    return true;
+  if (o->code >= OP_FLOOR && o->code <= OP_ROUND)
+    return n->trapping_math;
+  if (opcode_is_memory(o->code))
+    return o->code == OP_STORE && statement_ref(s, o)->scattered;
+  return o->guard != NO_OP && n->trapping_math;
+}
+
+static int alias_checks(nest *n, const statement *s) {
+  int checks = 0;
+  EACH (a, s->ops)
+    EACH (b, s->ops)
+      if (a->code == OP_STORE && (b->code == OP_LOAD || (b->code == OP_STORE && b < a)) &&
+          statement_ref(s, a)->array != statement_ref(s, b)->array)
+        checks += footprint_may_clash(&n->arrays.at[statement_ref(s, a)->array],
+                                      &n->arrays.at[statement_ref(s, b)->array]);
+  return checks;
+}
+
+static bool can_vectorize(nest *n, const node *loop) {
+  EACH (leaf, loop->body) {
+    const statement *s = (*leaf)->statement;
+    EACH (o, s->ops)
+      if (stops_vectorizer(n, s, o))
+        return false;
+    /* It merges the checks of neighbouring references. */
+    if (alias_checks(n, s) > 4 * MOST_ALIAS_CHECKS)
+      return false;
+  }
+  return true;
+}
+
+static plan compile(planner *p, plan from, const node *t, bool vectorizes) {
+  EACH (child, t->body)
+    from = compile(p, from, *child, vectorizes);
+  const node *loop = tree_is_loop(t) ? plan_loop(&from, t->name) : NULL;
+  if (!loop || !tree_is_innermost(loop) || !vectorizes)
+    return from;
+  affine first;
+  long trips = unroll_trips(p->nest, loop, &first);
+  if (trips && trips <= MOST_PEELED && tree_is_loop(loop->parent) &&
+      trips * loop->body.at[0]->statement->ops.count <= PEELED_OPERATIONS) {
+    plan unrolled = plan_then(p, &from, "unroll(%s,%ld)", t->name, trips);
+    return unrolled.root ? unrolled : from;
+  }
+  plan in_lanes = can_vectorize(p->nest, loop) ? plan_then(p, &from, "lanes(%s)", t->name) : from;
+  return in_lanes.cycles < from.cycles ? in_lanes : from;
+}
+
+double baseline_cycles(nest *n, const machine *m, bool vectorizes) {
+  planner p = {n, model_new(n, m), BASELINE_WORK, 0};
+  p.model.by_compiler = true;
+  solver_allow(n, BASELINE_WORK);
+  plan source = plan_start(&p, n->root);
+  return fmin(source.cycles, compile(&p, source, n->root, vectorizes).cycles);
+}

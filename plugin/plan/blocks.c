@@ -1,0 +1,74 @@
+/* Lanes and copies for loops that keep their order. */
+#include "plan/planner.h"
+
+#include <math.h>
+
+enum { MOST_VECTORS = 8, MOST_COPIES = 16, USUAL_COPIES = 4, LARGEST_SKEW = 3 };
+
+void blocks_draft_lanes(draft *d, const char *loop, long vectors) {
+  draft_step(d, "lanes(%s,%s)", loop, draft_size(d, 'V', loop, vectors, 1, MOST_VECTORS));
+}
+
+void blocks_draft_jam(draft *d, const char *loop, long copies) {
+  draft_step(d, "jam(%s,%s)", loop, draft_size(d, 'U', loop, copies, 1, MOST_COPIES));
+}
+
+static plan with_lanes(planner *p, const plan *from, const char *name) {
+  draft d = draft_begin(p, from);
+  blocks_draft_lanes(&d, name, 1);
+  return draft_finish(&d, CHECKED);
+}
+
+/* Gives each loop inside `t` lanes, or leaves that to the loops inside it. */
+static plan lanes_inside(planner *p, plan from, const node *t) {
+  EACH (child, t->body)
+    if (tree_is_loop(*child) && !planner_is_spent(p))
+      from = plan_better(lanes_inside(p, from, *child), with_lanes(p, &from, (*child)->name));
+  return from;
+}
+
+static plan with_copies(planner *p, const plan *from, const node *loop) {
+  plan jammed = {.cycles = INFINITY};
+  for (long copies = USUAL_COPIES; copies > 1 && !jammed.root; copies /= 2) {
+    draft d = draft_begin(p, from);
+    blocks_draft_jam(&d, loop->name, copies);
+    jammed = draft_finish(&d, CHECKED);
+  }
+  return jammed.root ? lanes_inside(p, jammed, loop) : jammed;
+}
+
+plan blocks_in_place(planner *p, const plan *from, const char *name) {
+  const node *loop = plan_loop(from, name);
+  plan best = plan_better(*from, plan_refine(p, from, with_lanes(p, from, name)));
+  if (!tree_is_innermost(loop) && !planner_is_spent(p))
+    best = plan_better(best, plan_refine(p, from, with_copies(p, from, loop)));
+  return best;
+}
+
+/* Whether rows of the skewed loop would depend on each other within one of its iterations. */
+static bool rows_meet(planner *p, const node *outer, const node *inner, long factor) {
+  nest *n = p->nest;
+  affine rows = depend_distance(outer->counter);
+  domain relation = depend_same_iteration(n, outer->parent);
+  domain_require(n->arena, &relation, affine_offset(rows, -1));
+  domain_require(n->arena, &relation,
+                 affine_scale(affine_add(depend_distance(inner->counter), factor, rows), -1));
+  return depend_find(n, inner, inner, &relation, CLASH_ORDERED, NULL);
+}
+
+/* Rows of a recurrence that each lag the one above are independent chains. */
+plan blocks_on_wavefront(planner *p, const plan *from, const char *name) {
+  const node *outer = plan_loop(from, name);
+  const node *inner = tree_only_loop(outer);
+  long factor = 0;
+  if (!inner || !tree_is_innermost(inner) || planner_is_spent(p))
+    return *from;
+  while (factor <= LARGEST_SKEW && rows_meet(p, outer, inner, factor))
+    factor++;
+  if (!factor || factor > LARGEST_SKEW)
+    return *from;
+  draft d = draft_begin(p, from);
+  draft_step(&d, "skew(%s,%s,%ld)", inner->name, name, factor);
+  blocks_draft_jam(&d, name, USUAL_COPIES);
+  return plan_refine(p, from, draft_finish(&d, CHECKED));
+}

@@ -1,0 +1,181 @@
+#include "plan/cost.h"
+
+#include "base/number.h"
+#include "nest/statement.h"
+
+#include <math.h>
+
+/* What an unknown size is taken to be, by the number of such sizes that an array has. Windows, such
+   as a filter's taps, are short. */
+static const double sizes_by_rank[] = {2000, 2000, 1000, 130, 34, 18};
+enum { WINDOW_SIZE = 7 };
+
+typedef enum { OFFSET, WINDOW, SIZE } role;
+
+static bool shares_subscript(nest *n, const statement *s, int counter) {
+  bool shares = false;
+  EACH (o, s->ops) {
+    if (!opcode_is_memory(o->code))
+      continue;
+    const memref *ref = statement_ref(s, o);
+    if (o->code == OP_STORE && memref_uses(n, ref, counter))
+      return false;
+    for (int d = 0; d < n->arrays.at[ref->array].rank; d++) {
+      affine rest = affine_without(ref->subscripts[d], counter);
+      shares |= affine_factor(&ref->subscripts[d], counter) && !nest_is_invariant(n, &rest);
+    }
+  }
+  return shares;
+}
+
+/* The innermost counter in a condition, which is the one that it bounds. */
+static int bounded_counter(const nest *n, const affine *condition) {
+  int counter = NO_VARIABLE;
+  for (int i = 0; i < condition->count; i++)
+    if (n->variables.at[condition->variable[i]].kind == VARIABLE_COUNTER)
+      counter = condition->variable[i];
+  return counter;
+}
+
+/* A parameter that widens a loop is a size, unless the loop slides a window along another. */
+static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
+  EACH (condition, s->domain) {
+    int counter = bounded_counter(n, condition);
+    for (int i = 0; counter != NO_VARIABLE && i < condition->count; i++) {
+      int variable = condition->variable[i];
+      if (condition->factor[i] < 0 || variable == counter)
+        continue;
+      role own =
+          shares_subscript(n, s, counter) && s->domain.at[0].variable[0] != counter ? WINDOW : SIZE;
+      roles[variable] = own > roles[variable] ? own : roles[variable];
+      sized[counter] |= own == SIZE;
+    }
+  }
+}
+
+static const double *assume_sizes(nest *n) {
+  int count = n->variables.count;
+  role *roles = NEW_ARRAY(n->arena, role, count);
+  bool *sized = NEW_ARRAY(n->arena, bool, count);
+  node_list leaves = tree_statements(n, n->root);
+  long rank = 0;
+  EACH (leaf, leaves) {
+    find_roles(n, (*leaf)->statement, roles, sized);
+    variable_list counters = tree_counters(n, *leaf);
+    EACH (ref, (*leaf)->statement->refs) {
+      long own = 0;
+      EACH (counter, counters)
+        own += sized[*counter] && memref_uses(n, ref, *counter);
+      if (n->arrays.at[ref->array].kind != ARRAY_LOCAL)
+        rank = greater(rank, own);
+    }
+  }
+  double size = sizes_by_rank[lesser(rank, sizeof sizes_by_rank / sizeof *sizes_by_rank - 1)];
+  double *values = NEW_ARRAY(n->arena, double, count);
+  for (int v = 0; v < count; v++)
+    values[v] = roles[v] == SIZE ? size : roles[v] == WINDOW ? WINDOW_SIZE : 1;
+  return values;
+}
+
+model model_new(nest *n, const machine *m) {
+  return (model){.nest = n, .machine = m, .parameters = assume_sizes(n)};
+}
+
+static const shape *shape_of(model *m, const statement *s) {
+  arena *a = m->nest->arena;
+  table_value *known = table_slot(a, &m->shapes, &s->id, sizeof s->id);
+  if (!known->pointer) {
+    shape found = shape_of_domain(m->nest, &s->domain, m->parameters);
+    known->pointer = arena_copy(a, &found, sizeof found);
+  }
+  return known->pointer;
+}
+
+/* Each tile loop divides what is left of its counter's range. */
+static void count_trips(const nest *n, site *s) {
+  for (int depth = 0; depth < s->path.count; depth++) {
+    const node *loop = s->path.at[depth];
+    int counter = reuse_counter(n, loop);
+    double left = shape_extent(s->shape, counter);
+    for (int outer = 0; outer < depth; outer++)
+      if (reuse_counter(n, s->path.at[outer]) == counter)
+        left /= s->trips[outer];
+    long size = n->variables.at[loop->counter].divisor;
+    s->trips[depth] = size ? fmax(1, left / (double)size) : left;
+  }
+}
+
+static void find_packs(model *m, site *s) {
+  nest *n = m->nest;
+  const statement *body = s->statement;
+  s->pack_depth = NEW_ARRAY(n->arena, int, body->ops.count);
+  s->hidden = NEW_ARRAY(n->arena, bool, body->ops.count);
+  bool any = false;
+  for (int depth = s->path.count - 1; depth >= 0; depth--) {
+    if (!s->path.at[depth]->packs)
+      continue;
+    variable_list operands = reuse_operands(n, s->path.at[depth], s->leaf, false);
+    EACH (at, operands)
+      s->pack_depth[*at] = depth + 1;
+    any |= operands.count;
+  }
+  for (int at = 0; any && at < body->ops.count; at++)
+    s->hidden[at] = body->ops.at[at].code != OP_STORE;
+  for (int at = body->ops.count - 1; any && at >= 0; at--)
+    for (int i = 0; !s->hidden[at] && !s->pack_depth[at] && i < OP_OPERANDS; i++)
+      if (op_operand(&body->ops.at[at], i) != NO_OP)
+        s->hidden[op_operand(&body->ops.at[at], i)] = false;
+}
+
+site model_site(model *m, const node *leaf) {
+  nest *n = m->nest;
+  site s = {.leaf = leaf,
+            .statement = leaf->statement,
+            .path = tree_path(n, leaf),
+            .shape = shape_of(m, leaf->statement)};
+  variable_list counters = tree_counters(n, leaf);
+  s.variance = statement_variance(n, s.statement, &counters);
+  s.points = s.shape->points;
+  /* How often the source skips a loop is unknown, and a kernel never does. */
+  if (m->by_compiler && s.statement->skippable)
+    s.points /= 8;
+  count_trips(n, &s);
+  find_packs(m, &s);
+  m->work += s.statement->ops.count + s.path.count;
+  return s;
+}
+
+double site_points_from(const site *s, int depth) {
+  double points = 1;
+  for (; depth < s->path.count; depth++)
+    points *= s->trips[depth];
+  return points;
+}
+
+/* Misses overlap with computation, though not perfectly. */
+double model_cycles(model *m, const node *root) {
+  const double unhidden = 0.35;
+  node_list leaves = tree_statements(m->nest, root);
+  site_list sites = {0};
+  double compute = 0;
+  EACH (leaf, leaves) {
+    PUSH(m->nest->arena, sites, model_site(m, *leaf));
+    compute += compute_cycles(m, &sites.at[sites.count - 1]);
+  }
+  double traffic = traffic_cycles(m, root, &sites);
+  return fmax(compute, traffic) + unhidden * fmin(compute, traffic);
+}
+
+const node *model_heaviest(model *m, const node *t) {
+  node_list leaves = tree_statements(m->nest, t);
+  const node *heaviest = NULL;
+  double most = -1;
+  EACH (leaf, leaves) {
+    double weight = shape_of(m, (*leaf)->statement)->points * (*leaf)->statement->ops.count;
+    if (weight > most) {
+      most = weight;
+      heaviest = *leaf;
+    }
+  }
+  return heaviest;
+}

@@ -1,0 +1,161 @@
+/* Tries the strategies on each loop, from the outside in. */
+#include "plan/planner.h"
+
+#include "nest/statement.h"
+
+#include <math.h>
+
+enum { MODEL_WORK = 1500000, SOLVER_WORK = 1200000, SHORT_LOOP = 5, UNROLLED_OPERATIONS = 2500 };
+
+/* A loop alone in the loops around it: what it holds can be planned without the rest. */
+static plan isolate(planner *p, const plan *from, const node *loop) {
+  node *piece = tree_clone(p->nest, loop);
+  for (const node *outer = loop->parent; outer; outer = outer->parent) {
+    node *shell = arena_copy(p->nest->arena, outer, sizeof *outer);
+    shell->body = (node){0}.body;
+    shell->parent = NULL;
+    tree_append(p->nest, shell, piece);
+    piece = shell;
+  }
+  return (plan){from->recipe, piece, model_cycles(&p->model, piece)};
+}
+
+plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom) {
+  EACH (loop, *loops) {
+    if (!from.root || !tree_is_loop(*loop))
+      continue;
+    plan alone = isolate(p, &from, plan_loop(&from, (*loop)->name));
+    plan found = search_loop(p, &alone, (*loop)->name, freedom);
+    if (found.recipe.steps.count == from.recipe.steps.count)
+      continue;
+    plan whole = draft_finish(&(draft){p, &from, found.recipe}, CHECKED);
+    from = whole.root ? whole : from;
+  }
+  return from;
+}
+
+static node_list body_of(const node *t) { return (node_list){t->body.at, t->body.count, 0}; }
+
+/* The loops that now stand where `loop` stood in `before`. */
+static node_list successors(const plan *after, const node *loop) {
+  const node *parent =
+      tree_is_loop(loop->parent) ? plan_loop(after, loop->parent->name) : after->root;
+  return (node_list){parent->body.at + tree_position(loop),
+                     parent->body.count - loop->parent->body.count + 1, 0};
+}
+
+/* Distributes from the inside out, wherever that is legal. */
+static plan distribute_all(planner *p, plan from, const node *loop, bool separating) {
+  EACH (child, loop->body)
+    if (tree_is_loop(*child))
+      from = distribute_all(p, from, *child, separating);
+  plan separated = separating ? plan_then(p, &from, "separate(%s)", loop->name) : from;
+  plan next = plan_then(p, separated.root ? &separated : &from, "distribute(%s)", loop->name);
+  return next.root ? next : from;
+}
+
+static plan try_distributing(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  enum { FEW_OPERATIONS = 120 };
+  plan best = {.cycles = INFINITY};
+  int steps = from->recipe.steps.count;
+  bool small = model_heaviest(&p->model, loop)->statement->ops.count < FEW_OPERATIONS;
+  for (int separating = 0; separating <= small; separating++) {
+    plan apart = distribute_all(p, *from, loop, separating);
+    node_list pieces = successors(&apart, loop);
+    if (pieces.count > 1 && apart.recipe.steps.count > steps)
+      best = plan_better(best, search_loops(p, apart, &pieces, freedom & ~MAY_DISTRIBUTE));
+    steps = apart.recipe.steps.count;
+  }
+  return best;
+}
+
+static plan try_privatizing(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  nest *n = p->nest;
+  plan private = *from;
+  for (int array = 0, count = n->arrays.count; array < count; array++) {
+    reference_list references =
+        n->arrays.at[array].written && n->arrays.at[array].kind == ARRAY_MEMORY
+            ? depend_list(n, loop, array)
+            : (reference_list){0};
+    if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter))
+      continue;
+    plan next = plan_then(p, &private, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
+    private = next.root ? next : private;
+  }
+  if (private.root == from->root)
+    return *from;
+  return search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE);
+}
+
+static plan try_splitting(planner *p, const plan *from, const node *loop) {
+  plan split = plan_then(p, from, "split(%s)", loop->name);
+  if (!split.root)
+    return split;
+  node_list pieces = successors(&split, loop);
+  EACH (piece, pieces)
+    split = blocks_in_place(p, &split, (*piece)->name);
+  return split;
+}
+
+plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom) {
+  const node *loop = plan_loop(from, name);
+  if (planner_is_spent(p))
+    return *from;
+  plan best = blocks_in_place(p, from, name);
+  if (tree_is_innermost(loop))
+    return best.root == from->root ? plan_better(best, try_splitting(p, from, loop)) : best;
+  best = plan_better(best, band_reorder(p, from, name, freedom));
+  if (freedom & MAY_DISTRIBUTE)
+    best = plan_better(best, try_distributing(p, from, loop, freedom));
+  if (freedom & MAY_PRIVATIZE)
+    best = plan_better(best, try_privatizing(p, from, loop, freedom));
+  node_list body = body_of(loop);
+  best = plan_better(best, search_loops(p, *from, &body, freedom));
+  best = plan_better(best, blocks_on_wavefront(p, from, name));
+  if (freedom & MAY_TILE) {
+    plan perfect = perfect_band(p, from, name, tree_height(loop));
+    if (perfect.root && perfect.root != from->root)
+      best = plan_better(best, band_reorder(p, &perfect, name, freedom));
+    best = plan_better(best, time_tile(p, from, name));
+  }
+  return best;
+}
+
+static int operations_in(nest *n, const node *t) {
+  node_list leaves = tree_statements(n, t);
+  int count = 0;
+  EACH (leaf, leaves)
+    count += (*leaf)->statement->ops.count;
+  return count;
+}
+
+static plan unroll_short_loops(planner *p, plan from, const node *t) {
+  EACH (child, t->body)
+    from = unroll_short_loops(p, from, *child);
+  if (!tree_is_loop(t) || !tree_is_loop(t->parent))
+    return from;
+  const node *loop = plan_loop(&from, t->name);
+  affine first;
+  long trips = unroll_trips(p->nest, loop, &first);
+  if (!trips || trips > SHORT_LOOP || !tree_is_innermost(loop) ||
+      trips * operations_in(p->nest, loop) > UNROLLED_OPERATIONS)
+    return from;
+  plan next = plan_then(p, &from, "unroll(%s,%ld)", t->name, trips);
+  return next.root ? next : from;
+}
+
+plan planner_search(nest *n, const machine *m, int rank) {
+  planner p = {n, model_new(n, m), MODEL_WORK / 2, rank};
+  solver_allow(n, SOLVER_WORK / 2);
+  plan start = plan_start(&p, n->root);
+  plan unrolled = unroll_short_loops(&p, start, n->root);
+  plan best = start;
+  if (unrolled.root != start.root) {
+    node_list loops = body_of(unrolled.root);
+    best = search_loops(&p, unrolled, &loops, MAY_DO_ALL);
+  }
+  p.budget = MODEL_WORK;
+  solver_allow(n, SOLVER_WORK);
+  node_list loops = body_of(start.root);
+  return plan_better(best, search_loops(&p, start, &loops, MAY_DO_ALL));
+}

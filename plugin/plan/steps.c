@@ -1,0 +1,128 @@
+/* Plans, and drafts of the steps that continue them. */
+#include "plan/planner.h"
+
+#include "base/number.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { LONGEST_STEP = 1024 };
+static const size_t most_memory = 300UL << 20;
+static const plan no_plan = {.cycles = INFINITY};
+
+plan plan_start(planner *p, const node *root) {
+  return (plan){.root = tree_clone(p->nest, root), .cycles = model_cycles(&p->model, root)};
+}
+
+bool planner_is_spent(const planner *p) {
+  return p->model.work > p->budget || solver_exhausted(p->nest) ||
+         arena_size(p->nest->arena) > most_memory || p->nest->variables.count > PRIME * 3 / 4;
+}
+
+/* More steps must earn their code and their risk. */
+plan plan_better(plan a, plan b) {
+  const double price_of_step = 0.008;
+  double extra = b.recipe.steps.count - a.recipe.steps.count;
+  return b.root && (!a.root || b.cycles * (1 + price_of_step * extra) < a.cycles) ? b : a;
+}
+
+node *plan_loop(const plan *from, const char *name) {
+  return from->root ? tree_find_loop(from->root, name) : NULL;
+}
+
+draft draft_begin(planner *p, const plan *base) {
+  draft d = {p, base, base->recipe};
+  CLONE_LIST(p->nest->arena, d.recipe.steps);
+  CLONE_LIST(p->nest->arena, d.recipe.parameters);
+  return d;
+}
+
+static void add_step(draft *d, const char *format, va_list arguments) {
+  char text[LONGEST_STEP];
+  d->recipe.off |= vsnprintf(text, sizeof text, format, arguments) >= LONGEST_STEP ||
+                   recipe_parse(d->planner->nest->arena, text, &d->recipe);
+}
+
+void draft_step(draft *d, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_step(d, format, arguments);
+  va_end(arguments);
+}
+
+const char *draft_size(draft *d, char kind, const char *loop, long value, long step, long high) {
+  arena *a = d->planner->nest->arena;
+  char *name = arena_printf(a, "%c%s", kind, loop);
+  for (char *c = name; *c; c++)
+    *c = (char)(*c == '.' ? '_' : toupper((unsigned char)*c));
+  while (recipe_find_parameter(&d->recipe, name))
+    name = arena_printf(a, "%s_", name);
+  PUSH(a, d->recipe.parameters, (recipe_parameter){name, value, step, high, step});
+  return name;
+}
+
+plan draft_finish(const draft *d, checking how) {
+  planner *p = d->planner;
+  if (!d->base->root || d->recipe.off)
+    return no_plan;
+  schedule s = {p->nest, tree_clone(p->nest, d->base->root), p->model.machine, how == UNCHECKED};
+  for (int i = d->base->recipe.steps.count; i < d->recipe.steps.count; i++)
+    if (schedule_step(&s, &d->recipe.steps.at[i], &d->recipe))
+      return no_plan;
+  return (plan){d->recipe, s.root, model_cycles(&p->model, s.root)};
+}
+
+plan plan_then(planner *p, const plan *base, const char *format, ...) {
+  draft d = draft_begin(p, base);
+  va_list arguments;
+  va_start(arguments, format);
+  add_step(&d, format, arguments);
+  va_end(arguments);
+  return draft_finish(&d, CHECKED);
+}
+
+/* Small sizes go by ones and twos, and larger ones by halves. */
+static long neighbour(const recipe_parameter *size, int direction) {
+  long steps = size->value / size->step;
+  if (direction > 0)
+    steps += steps < 4 ? 1 : steps < 8 ? 2 : steps / 2;
+  else
+    steps -= steps <= 4 ? 1 : steps <= 8 ? 2 : steps / 3;
+  return greater(size->low, lesser(size->high, steps * size->step));
+}
+
+static bool move_size(planner *p, const plan *base, plan *best, int which, int direction) {
+  const double noticeable = 0.997;
+  draft d = draft_begin(p, best);
+  d.base = base;
+  recipe_parameter *size = &d.recipe.parameters.at[which];
+  long value = neighbour(size, direction);
+  if (value == size->value || planner_is_spent(p))
+    return false;
+  size->value = value;
+  plan moved = draft_finish(&d, UNCHECKED);
+  bool better = moved.cycles < noticeable * best->cycles;
+  if (better)
+    *best = moved;
+  return better;
+}
+
+plan plan_refine(planner *p, const plan *base, plan chosen) {
+  enum { ROUNDS = 2 };
+  plan best = chosen;
+  for (int round = 0, moved = 1; round < ROUNDS && moved && best.root; round++) {
+    moved = 0;
+    for (int i = best.recipe.parameters.count - 1; i >= base->recipe.parameters.count; i--) {
+      int before = moved;
+      for (int direction = 1; direction >= -1 && moved == before; direction -= 2)
+        while (move_size(p, base, &best, i, direction))
+          moved++;
+    }
+  }
+  if (best.root == chosen.root)
+    return chosen;
+  best = draft_finish(&(draft){p, base, best.recipe}, CHECKED);
+  return best.root ? best : chosen;
+}

@@ -1,0 +1,102 @@
+/* fuse(a, b, S): the body of b, which follows a, runs in a, S iterations late.
+   sink(k): what stands before and after k moves into it, as a first and a last iteration. */
+#include "transform/transform.h"
+
+#include "nest/statement.h"
+
+static bool nests_counter(nest *n, const node *t, int counter) {
+  node_list loops = tree_loops(n, t);
+  EACH (loop, loops)
+    if (*loop != t && (*loop)->counter == counter)
+      return true;
+  return false;
+}
+
+const char *fuse_obstacle(schedule *s, const node *first, const node *second, long shift,
+                          const node *scope) {
+  domain relation = depend_same_iteration(s->nest, scope);
+  affine lead =
+      affine_subtract(affine_variable(first->counter), affine_variable(second->counter + PRIME));
+  domain_require(s->nest->arena, &relation, affine_offset(lead, -shift - 1));
+  return schedule_forbids(s, first, second, &relation);
+}
+
+const char *transform_fuse(schedule *s, const operand *operands, int count) {
+  nest *n = s->nest;
+  node *first = operands[0].loop;
+  node *second = operands[1].loop;
+  long shift = count > 2 ? operands[2].number : 0;
+  if (first->parent != second->parent || tree_position(second) != tree_position(first) + 1)
+    return "the second loop must come right after the first";
+  if (nests_counter(n, second, first->counter) || n->variables.at[first->counter].divisor ||
+      n->variables.at[second->counter].divisor)
+    return "loops cannot be fused once they are tiled or differently ordered";
+  const char *why = s->unchecked ? NULL : fuse_obstacle(s, first, second, shift, first->parent);
+  if (why)
+    return why;
+  tree_substitute(n, second, second->counter,
+                  affine_offset(affine_variable(first->counter), -shift));
+  tree_move_body(n, second, first);
+  tree_detach(second);
+  return NULL;
+}
+
+static void pin(nest *n, node *t, const domain *conditions) {
+  node_list leaves = tree_statements(n, t);
+  EACH (leaf, leaves) {
+    statement *pinned = statement_restrict(n, (*leaf)->statement, conditions);
+    pinned->thin = true;
+    (*leaf)->statement = pinned;
+  }
+}
+
+/* The last iteration must not come before the first, even if the loop is empty. */
+static const char *keep_ends_in_order(schedule *s, const node *loop, affine gap) {
+  nest *n = s->nest;
+  node_list leaves = tree_statements(n, loop->parent);
+  bool proven = true;
+  EACH (leaf, leaves)
+    proven &= tree_contains(loop, *leaf) || solver_implies(n, &(*leaf)->statement->domain, gap);
+  if (proven)
+    return NULL;
+  if (!nest_is_invariant(n, &gap))
+    return "the loop's bounds may cross";
+  s->root->assumed = domain_with(n->arena, &s->root->assumed, gap);
+  tree_restrict(n, loop->parent, &(domain){&gap, 1, 1});
+  return NULL;
+}
+
+const char *transform_sink(schedule *s, const operand *operands, int count) {
+  nest *n = s->nest;
+  node *loop = operands[0].loop;
+  node *parent = loop->parent;
+  int position = tree_position(loop);
+  count = parent->body.count;
+  domain lows = tree_shared_bounds(n, loop, 1);
+  domain highs = tree_shared_bounds(n, loop, -1);
+  if (!tree_is_loop(parent) || count == 1)
+    return "nothing stands beside the loop inside another";
+  if (!lows.count || !highs.count)
+    return "the loop has no simple bounds";
+  EACH (sibling, parent->body)
+    if (*sibling != loop &&
+        ((*sibling)->counter == loop->counter || nests_counter(n, *sibling, loop->counter)))
+      return "a loop beside it was distributed from it";
+  affine ends[] = {affine_offset(lows.at[0], -1), affine_offset(highs.at[0], 1)};
+  const char *why = position > 0 && position < count - 1
+                        ? keep_ends_in_order(s, loop, affine_subtract(ends[1], ends[0]))
+                        : NULL;
+  node_list siblings = {parent->body.at, count, count};
+  CLONE_LIST(n->arena, siblings);
+  for (int i = 0; i < count && !why; i++) {
+    if (i == position)
+      continue;
+    domain there = {0};
+    domain_require_zero(n->arena, &there,
+                        affine_subtract(affine_variable(loop->counter), ends[i > position]));
+    pin(n, siblings.at[i], &there);
+    tree_detach(siblings.at[i]);
+    tree_insert(n, loop, i < position ? i : loop->body.count, siblings.at[i]);
+  }
+  return why;
+}

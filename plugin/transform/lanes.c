@@ -1,0 +1,147 @@
+/* lanes(j, N): the iterations of j run in N vectors, through everything inside it. The part of a
+   statement that one lane hands to the next is split off, and runs lane by lane. */
+#include "transform/transform.h"
+
+#include "base/number.h"
+#include "nest/statement.h"
+
+int lanes_count(const schedule *s, const node *loop) {
+  nest *n = s->nest;
+  node_list leaves = tree_statements(n, loop);
+  long lanes = s->machine->vector_bytes;
+  bool any = false;
+  EACH (leaf, leaves) {
+    const statement *body = (*leaf)->statement;
+    const bool *as_vector = statement_vector_ops(n, body, loop->counter);
+    for (int at = 0; at < body->ops.count && !(*leaf)->serial; at++) {
+      scalar type = body->ops.at[at].type;
+      int bytes =
+          scalar_is_float(type) ? s->machine->vector_bytes : s->machine->integer_vector_bytes;
+      if (as_vector[at] && type != T_BOOL)
+        lanes = lesser(lanes, bytes / scalar_bytes(type));
+      any |= as_vector[at];
+    }
+  }
+  return any ? (int)lanes : 1;
+}
+
+/* The second instance is a later lane of the same vector, in the same turn of the loops inside. */
+static domain later_lane(nest *n, const node *loop, const node *leaf, int lanes) {
+  domain relation = {0};
+  for (const node *outer = leaf->parent; tree_is_loop(outer); outer = outer->parent)
+    if (outer != loop)
+      domain_require_zero(n->arena, &relation, depend_distance(outer->counter));
+  affine distance = depend_distance(loop->counter);
+  domain_require(n->arena, &relation, affine_offset(distance, -1));
+  domain_require(n->arena, &relation, affine_subtract(affine_constant(lanes - 1), distance));
+  return relation;
+}
+
+/* Lowering gives each lane its own part of such a sum. */
+static bool is_shared_sum(const nest *n, const node *loop, reference a, reference b) {
+  const memref *x = reference_memref(a);
+  const memref *y = reference_memref(b);
+  return a.leaf->parent == loop && x->reduces && y->reduces && x->reduction == y->reduction &&
+         memref_same_cell(n, x, y) && !memref_uses(n, x, loop->counter);
+}
+
+/* Marks the operations that must wait for an earlier lane; NULL if there are none. */
+static bool *find_handovers(nest *n, const node *loop, const node *leaf, int lanes) {
+  domain relation = later_lane(n, loop, leaf, lanes);
+  if (!depend_find(n, leaf, leaf, &relation, CLASH_BACKWARD, NULL))
+    return NULL;
+  bool *marks = NULL;
+  reference_list references = depend_list(n, leaf, NO_OP);
+  EACH (a, references)
+    for (const reference *b = references.at; b <= a; b++) {
+      if ((marks && marks[a->op] && marks[b->op]) || is_shared_sum(n, loop, *a, *b) ||
+          !depend_references(n, *a, *b, &relation))
+        continue;
+      marks = marks ? marks : NEW_ARRAY(n->arena, bool, leaf->statement->ops.count);
+      marks[a->op] = marks[b->op] = true;
+    }
+  return marks;
+}
+
+/* Whatever reads a marked operation, or may touch its cell later, has to wait as well. */
+static void mark_followers(nest *n, const node *leaf, bool *marks) {
+  const statement *s = leaf->statement;
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    for (int i = 0; i < OP_OPERANDS; i++)
+      marks[at] |= op_operand(o, i) != NO_OP && marks[op_operand(o, i)];
+    for (int before = 0; before < at && opcode_is_memory(o->code) && !marks[at]; before++) {
+      const op *other = &s->ops.at[before];
+      marks[at] = marks[before] && opcode_is_memory(other->code) &&
+                  (o->code == OP_STORE || other->code == OP_STORE) &&
+                  depend_overlap(n, (reference){leaf, before}, (reference){leaf, at}, &(domain){0});
+    }
+  }
+}
+
+/* An update that commutes with others does so only as a whole. */
+static bool mark_accumulators(const nest *n, const statement *s, bool *marks) {
+  bool changed = false;
+  for (int store = 0; store < s->ops.count; store++) {
+    if (!marks[store] || s->ops.at[store].code != OP_STORE ||
+        !statement_ref(s, &s->ops.at[store])->reduces)
+      continue;
+    for (int at = 0; at < store; at++)
+      if (!marks[at] && s->ops.at[at].code == OP_LOAD &&
+          statement_ref(s, &s->ops.at[at])->reduces &&
+          memref_same_subscripts(n, statement_ref(s, &s->ops.at[at]),
+                                 statement_ref(s, &s->ops.at[store])))
+        changed = marks[at] = true;
+  }
+  return changed;
+}
+
+static void split_off_serial_part(nest *n, const node *loop, node *leaf, int lanes) {
+  bool *marks = leaf->serial ? NULL : find_handovers(n, loop, leaf, lanes);
+  if (!marks)
+    return;
+  do
+    mark_followers(n, leaf, marks);
+  while (mark_accumulators(n, leaf->statement, marks));
+  variable_list counters = tree_counters(n, leaf);
+  const statement *first = NULL;
+  statement_separate(n, leaf->statement, marks, &counters, &first, &leaf->statement);
+  leaf->serial = true;
+  if (first->ops.count)
+    tree_insert(n, leaf->parent, tree_position(leaf), tree_new_statement(n, first));
+}
+
+const char *lanes_obstacle(schedule *s, const node *loop) {
+  nest *n = s->nest;
+  node_list leaves = tree_statements(n, loop);
+  EACH (late, leaves) {
+    if (tree_lane_loop(*late) != loop || tree_lane_loop(loop->parent))
+      return "lanes cannot be nested in lanes";
+    if (!(*late)->serial && find_handovers(n, loop, *late, loop->lanes))
+      return "one lane would depend on another";
+    domain relation = later_lane(n, loop, *late, loop->lanes);
+    dependence found;
+    for (node **early = leaves.at; early < late; early++)
+      if ((*early)->parent == (*late)->parent &&
+          depend_find(n, *late, *early, &relation, CLASH_ORDERED, &found))
+        return arena_printf(n->arena, "one lane would depend on another through %s",
+                            depend_describe(n, &found));
+  }
+  return NULL;
+}
+
+const char *transform_lanes(schedule *s, const operand *operands, int count) {
+  nest *n = s->nest;
+  node *loop = operands[0].loop;
+  node_list leaves = tree_statements(n, loop);
+  EACH (leaf, leaves)
+    if (tree_lane_loop(*leaf))
+      return "lanes cannot be nested in lanes";
+  int lanes = lanes_count(s, loop);
+  EACH (leaf, leaves)
+    split_off_serial_part(n, loop, *leaf, lanes);
+  loop->lanes = (int)lesser(lanes, lanes_count(s, loop));
+  if (loop->lanes < 2)
+    return "every iteration depends on the one before it";
+  return transform_jam(s, operands, count);
+}

@@ -1,0 +1,150 @@
+/* privatize(j, work): each iteration of j gets its own copy of a scratch array, which it writes
+   before it reads. The last iteration's values go to the array itself. */
+#include "transform/transform.h"
+
+#include "nest/statement.h"
+
+static bool is_sure_store(reference r) {
+  return reference_writes(r) && reference_op(r)->guard == NO_OP;
+}
+
+static bool counts_elements(const affine *bytes, long size) {
+  bool whole = bytes->constant % size == 0;
+  for (int i = 0; i < bytes->count; i++)
+    whole &= bytes->factor[i] % size == 0;
+  return whole;
+}
+
+static bool is_regular(nest *n, const node *loop, const reference_list *references) {
+  scalar type = reference_op(references->at[0])->type;
+  EACH (r, *references) {
+    const memref *ref = reference_memref(*r);
+    if (ref->scattered || reference_op(*r)->type != type || memref_uses(n, ref, loop->counter) ||
+        !counts_elements(&ref->subscripts[0], scalar_bytes(type)))
+      return false;
+  }
+  return true;
+}
+
+static bool is_covered(nest *n, const node *loop, reference use, const reference_list *references) {
+  domain together = depend_same_iteration(n, loop);
+  domain_list sources = {0};
+  EACH (store, *references) {
+    domain same_cell;
+    if (!is_sure_store(*store) || !depend_overlap(n, *store, use, &same_cell))
+      continue;
+    domain_require_all(n->arena, &same_cell, &store->leaf->statement->domain);
+    domain_list pieces = depend_reference_earlier(n, *store, use, loop, &together);
+    for (int i = pieces.count - 1; i >= 0; i--) {
+      domain source = domain_meet(n->arena, &same_cell, &pieces.at[i]);
+      if (!solver_empty(n, &source))
+        PUSH(n->arena, sources, depend_reverse(n, &source));
+    }
+  }
+  domain where =
+      domain_meet(n->arena, &use.leaf->statement->domain, &reference_memref(use)->conditions);
+  return sources.count && solver_covers(n, &where, &sources);
+}
+
+/* Whether whatever a statement stores in some iteration, it also stores in the `last`. */
+static bool stores_at_last(nest *n, const node *loop, const statement *s, affine last) {
+  EACH (condition, s->domain)
+    if (!solver_implies(n, &s->domain, nest_substitute(n, *condition, loop->counter, last)))
+      return false;
+  return true;
+}
+
+static memref private_ref(nest *n, const memref *ref, int local, const variable_list *counters) {
+  const nest_array *array = &n->arrays.at[local];
+  affine *subscripts = NEW_ARRAY(n->arena, affine, array->rank);
+  for (int d = 0; d < array->rank; d++)
+    subscripts[d] = d < counters->count ? affine_variable(counters->at[d])
+                                        : ref->subscripts[d - counters->count];
+  affine *elements = &subscripts[counters->count];
+  elements->constant /= scalar_bytes(array->type);
+  for (int i = 0; i < elements->count; i++)
+    elements->factor[i] /= scalar_bytes(array->type);
+  memref own = *ref;
+  own.array = local;
+  own.subscripts = subscripts;
+  return own;
+}
+
+typedef struct {
+  nest *nest;
+  node *loop;
+  int array, local;
+  variable_list counters;
+  domain at_last;
+} privatizing;
+
+static void add_write_back(const privatizing *p, node *leaf) {
+  nest *n = p->nest;
+  statement *copy = statement_restrict(n, statement_empty_like(n, leaf->statement), &p->at_last);
+  copy->thin = true;
+  reference_list references = depend_list(n, leaf, p->array);
+  EACH (r, references) {
+    memref ref = *reference_memref(*r);
+    bool wanted = is_sure_store(*r);
+    EACH (known, copy->refs)
+      wanted &= !memref_same_cell(n, known, &ref);
+    if (!wanted)
+      continue;
+    ref.reduces = false;
+    scalar type = reference_op(*r)->type;
+    int value = statement_append_access(n, copy, op_leaf(OP_LOAD, type, 0),
+                                        private_ref(n, &ref, p->local, &p->counters));
+    statement_append_access(n, copy, op_make(OP_STORE, type, NO_OP, value, NO_OP), ref);
+  }
+  if (!copy->ops.count)
+    return;
+  node *whole = tree_new_statement(n, copy);
+  for (node *inner = leaf->parent; inner != p->loop; inner = inner->parent) {
+    node *outer = tree_offshoot(n, inner);
+    tree_append(n, outer, whole);
+    whole = outer;
+  }
+  tree_append(n, p->loop, whole);
+}
+
+static void redirect(const privatizing *p, node *leaf) {
+  nest *n = p->nest;
+  statement *redirected = statement_derive(n, leaf->statement);
+  CLONE_LIST(n->arena, redirected->refs);
+  EACH (ref, redirected->refs)
+    if (ref->array == p->array)
+      *ref = private_ref(n, ref, p->local, &p->counters);
+  leaf->statement = redirected;
+}
+
+const char *transform_privatize(schedule *s, const operand *operands, int count) {
+  (void)count;
+  nest *n = s->nest;
+  node *loop = operands[0].loop;
+  privatizing p = {n, loop, operands[1].array, NO_OP, tree_counters(n, loop), {0}};
+  nest_array array = n->arrays.at[p.array];
+  reference_list references = depend_list(n, loop, p.array);
+  if (array.kind != ARRAY_MEMORY || !references.count || !is_regular(n, loop, &references) ||
+      p.counters.count + array.rank > MAX_RANK)
+    return "the iterations do not all use the same cells of the array";
+  domain highs = tree_shared_bounds(n, loop, -1);
+  EACH (r, references) {
+    if (!is_sure_store(*r) && !s->unchecked && !is_covered(n, loop, *r, &references))
+      return arena_printf(n->arena, "line %d may use a value from an earlier iteration",
+                          reference_memref(*r)->line);
+    if (is_sure_store(*r) &&
+        (!highs.count || !stores_at_last(n, loop, r->leaf->statement, highs.at[0])))
+      return "the last iteration may not write all that earlier ones do";
+  }
+  p.local = nest_add_local(n, array.name, reference_op(references.at[0])->type,
+                           p.counters.count + array.rank);
+  domain_require_zero(n->arena, &p.at_last,
+                      affine_subtract(affine_variable(loop->counter), highs.at[0]));
+  node_list leaves = tree_statements(n, loop);
+  EACH (leaf, leaves)
+    if (depend_list(n, *leaf, p.array).count) {
+      add_write_back(&p, *leaf);
+      redirect(&p, *leaf);
+    }
+  return NULL;
+}
