@@ -40,6 +40,7 @@ function note_slowdown(benchmark, contender, time,    base) {
 
 function row(benchmark,    words, text, i, c, time, best, shares) {
   split(benchmark, words, " ")
+  best = time["O2"] = time["O3"] = 0
   if (!(words[2] in known))
     known[sizes[++size_count] = words[2]]
   text = sprintf("%-18s %-7s", words[1], words[2])
