@@ -9,7 +9,11 @@ enum { FIRST_CANDIDATES = 10, CANDIDATES_PER_RESTART = 3 };
 /* The space counts as exhausted after so many restarts in a row that found nothing new. */
 enum { MOST_IDLE_RESTARTS = 200 };
 
-/* A candidate as a box of integers: each axis counts steps from the cost model's value. */
+/* Sizes matter by their ratios, so neighbours on an axis differ by about this factor, or else by
+   the parameter's step. */
+static const double growth = 1.2;
+
+/* A candidate as a box of integers: each axis counts neighbours from the cost model's value. */
 typedef struct {
   const recipe *recipe;
   int axes[SIMPLEX_MOST_DIMENSIONS]; /* indexes of the parameters that have a choice */
@@ -31,12 +35,27 @@ struct search {
   int tried, restarts, idle_restarts;
 };
 
+/* The next value in a direction, 1 or -1, or the same one at the end of the range. */
+static long neighbour(const recipe_parameter *p, long value, int direction) {
+  if (p->step <= 0)
+    return value;
+  long room = (direction > 0 ? p->high - value : value - p->low) / p->step;
+  long steps = lround(fabs((double)value * (pow(growth, direction) - 1)) / (double)p->step);
+  return value + direction * p->step * MIN(MAX(steps, 1), MAX(room, 0));
+}
+
+static long count_neighbours(const recipe_parameter *p, int direction) {
+  long count = 0;
+  for (long value = p->value, next; (next = neighbour(p, value, direction)) != value; value = next)
+    count++;
+  return count;
+}
+
 static space space_of(const recipe *r) {
   space box = {.recipe = r, .best_seconds = INFINITY};
   for (int i = 0; i < r->parameters.count && box.dimensions < SIMPLEX_MOST_DIMENSIONS; i++) {
     const recipe_parameter *p = &r->parameters.at[i];
-    long down = p->step > 0 ? MAX(p->value - p->low, 0) / p->step : 0;
-    long up = p->step > 0 ? MAX(p->high - p->value, 0) / p->step : 0;
+    long down = count_neighbours(p, -1), up = count_neighbours(p, 1);
     if (down + up == 0)
       continue;
     box.low.at[box.dimensions] = -down;
@@ -69,7 +88,8 @@ static point point_at(arena *a, const space *box, const simplex_point *place) {
   CLONE_LIST(a, p.recipe.parameters);
   for (int i = 0; i < box->dimensions; i++) {
     recipe_parameter *parameter = &p.recipe.parameters.at[box->axes[i]];
-    parameter->value += place->at[i] * parameter->step;
+    for (long left = labs(place->at[i]); left > 0; left--)
+      parameter->value = neighbour(parameter, parameter->value, place->at[i] > 0 ? 1 : -1);
   }
   p.text = recipe_text(a, &p.recipe, true);
   return p;
@@ -133,7 +153,7 @@ static space *choose_space(const search *s) {
 
 /* From the best point so far with edges of varying length, or from anywhere if that is stuck. */
 static void restart(search *s) {
-  static const double spreads[] = {0.25, 0.125, 0.5};
+  static const double spreads[] = {0.125, 0.25, 0.5};
   space *box = s->current = choose_space(s);
   uint32_t seed = (uint32_t)s->restarts++;
   bool stuck = s->idle_restarts++ > 1;

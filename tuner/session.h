@@ -13,7 +13,8 @@
 typedef struct {
   const description *nest;
   store *store;
-  double original_seconds, default_seconds;
+  double original_seconds; /* infinite if the original timed it only as part of an outer nest */
+  double default_seconds;
   const char *default_text; /* the default plan's recipe, or "off" */
   const recipe *incumbent;  /* what the parameter file already says, or NULL */
   search *search;

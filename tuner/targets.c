@@ -49,7 +49,8 @@ static bool connect_store(const session *s, const target *t, int *discarded, GEr
   return (!has_drifted(t) || store_set_context(t->store, name, "", discarded, error)) &&
          store_set_context(t->store, name, context, discarded, error) &&
          store_put(t->store, name, t->default_text, t->default_seconds, NULL, error) &&
-         store_put(t->store, name, "off", t->original_seconds, NULL, error);
+         (isinf(t->original_seconds) ||
+          store_put(t->store, name, "off", t->original_seconds, NULL, error));
 }
 
 static void start_search(arena *a, target *t) {
@@ -85,12 +86,13 @@ bool targets_choose(session *s, GError **error) {
     if (!connect_store(s, t, &discarded, error))
       return false;
     start_search(s->workspace->arena, t);
-    int stored = target_count_points(t) - 2; /* beyond the original and the default plan */
-    progress_note("tuning %s: %.3g s as it is, %.3g s with the default plan, %d candidates",
-                  t->nest->name, t->original_seconds, t->default_seconds,
+    int points = target_count_points(t);
+    progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run; %d candidates",
+                  t->nest->name, t->default_seconds,
+                  100 * t->default_seconds / sample_whole_seconds(&s->bare),
                   t->nest->candidates.count);
-    if (stored > 0)
-      progress_note("resuming %s from %d stored measurements", t->nest->name, stored);
+    if (points > 2) /* the original and the default plan */
+      progress_note("resuming %s from %d stored measurements", t->nest->name, points);
   }
   if (discarded)
     progress_note("discarded %d stale measurements: the code, flags, input or machine changed",

@@ -38,14 +38,13 @@ static void set_usual_budget(session *s) {
 }
 
 static void show_progress(const session *s) {
-  double original = 0, by_default = 0, best = 0;
-  EACH (t, s->targets) {
-    original += t->original_seconds;
-    by_default += t->default_seconds;
-    best += target_best_seconds(t);
-  }
+  double saved = 0;
+  EACH (t, s->targets)
+    saved += t->default_seconds - target_best_seconds(t);
+  double over_bare = 1 / (1 - saved / sample_whole_seconds(&s->bare));
   progress_status("%d measured; best so far %.2fx the original, %.2fx the bare flag; %.0f s left",
-                  s->measured, original / best, by_default / best, fmax(0, s->end - budget_now()));
+                  s->measured, over_bare * s->original.used.wall / s->bare.used.wall, over_bare,
+                  fmax(0, s->end - budget_now()));
 }
 
 /* Returns false if no search has a point left. */

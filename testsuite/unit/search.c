@@ -73,10 +73,10 @@ static recipes two_candidates(arena *a, long high) {
   return list;
 }
 
-/* The second candidate is better, at its best with A = 96 and B = 9; B = 4 always fails. */
+/* The second candidate is better, at its best with A = 96 and B = 8; B = 4 always fails. */
 static double seconds_of(const point *p) {
   double a = (double)p->recipe.parameters.at[0].value, b = (double)p->recipe.parameters.at[1].value;
-  return b == 4 ? INFINITY : (p->text[5] == 'i' ? 2 : 1) + fabs(a - 96) / 100 + fabs(b - 9) / 10;
+  return b == 4 ? INFINITY : (p->text[5] == 'i' ? 2 : 1) + fabs(a - 96) / 100 + fabs(b - 8) / 10;
 }
 
 /* Measures up to `most` points, none of them twice, and returns how many. */
@@ -101,8 +101,8 @@ TEST(search_tries_structures_first_and_finds_the_best) {
   measure(s, measured, 2);
   assert_true(g_hash_table_contains(measured, "tile(i,16,j,3)"));
   assert_true(g_hash_table_contains(measured, "tile(j,3,i,16)"));
-  measure(s, measured, 100); /* of 2048 */
-  assert_string_equal(search_ranked(s, 0)->text, "tile(j,9,i,96)");
+  measure(s, measured, 100);
+  assert_string_equal(search_ranked(s, 0)->text, "tile(j,8,i,96)");
   search_free(s);
   arena_free(a);
 }
