@@ -65,6 +65,8 @@ tree kernel_options(tree host) {
                     &options.x_flag_tree_pta})
     *flag = 0;
   options.x_flag_tree_parallelize_loops = 1;
+  /* GCC would analyse the new function between two others, when its bitmaps have no memory. */
+  options.x_flag_ipa_cp = options.x_flag_ipa_modref = options.x_flag_ipa_sra = 0;
   return build_optimization_node(&options, &given);
 }
 
@@ -117,8 +119,6 @@ void define(tree function, const kernel *k, const std::vector<tree> &versions) {
   cfun->function_end_locus = DECL_SOURCE_LOCATION(function);
   pop_cfun();
   cgraph_node::add_new_function(function, false);
-  /* The early passes leave this behind, in memory that is released when the host is done. */
-  free_dominance_info(DECL_STRUCT_FUNCTION(function), CDI_DOMINATORS);
 }
 
 void define_program(const pending_program &p) {
