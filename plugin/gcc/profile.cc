@@ -71,6 +71,8 @@ void add_constructor(void *, void *) {
   if (added)
     return;
   added = true;
+  /* GCC analyses a late function between two others, when it would have released this memory. */
+  bitmap_obstack_initialize(nullptr);
   opt_pass *pass = current_pass;
   push_cfun(nullptr);
   tree attach = find_attach();
