@@ -76,6 +76,7 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
                       .fingerprint = text_of(a, root, "fingerprint"),
                       .file = text_of(a, root, "file"),
                       .line = (int)number_of(root, "line"),
+                      .lifted = config_setting_get_member(root, "text") != NULL,
                       .reason = text_of(a, root, "reason"),
                       .applied = text_of(a, root, "recipe"),
                       .rejected = text_of(a, root, "rejected")};

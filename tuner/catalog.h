@@ -11,6 +11,7 @@ typedef LIST(recipe) recipes;
 typedef struct {
   const char *name, *key, *fingerprint, *file;
   int line;
+  bool lifted;
   const char *reason;          /* why it was left alone */
   const char *applied;         /* the recipe that it got, with numbers */
   const char *rejected;        /* why no copy accepted the requested recipe */

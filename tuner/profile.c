@@ -22,6 +22,13 @@ static double seconds_outside(const sample *s) {
   return seconds < 0 ? 0 : seconds;
 }
 
+/* Why a nest has no candidates. Lifted ones would only say that the profile turned them off. */
+static const char *reason_of(const description *d) {
+  if (d->candidates.count)
+    return NULL;
+  return d->lifted ? "no transformation suits it" : d->reason;
+}
+
 static void add_row(GString *table, const profile *p, const nest_total *t) {
   const description *d = catalog_find(p->described, t->name);
   g_string_append_printf(table, "%5.1f%% %11.6f %11" PRIu64 "  %s",
@@ -33,8 +40,8 @@ static void add_row(GString *table, const profile *p, const nest_total *t) {
     g_string_append(table, " (sampled)");
   if (d && d->candidates.count)
     g_string_append(table, ": can be tuned");
-  else if (d && d->reason)
-    g_string_append_printf(table, ": left alone: %s", d->reason);
+  else if (d && reason_of(d))
+    g_string_append_printf(table, ": left alone: %s", reason_of(d));
   g_string_append_c(table, '\n');
 }
 
@@ -55,10 +62,9 @@ static json_t *nest_json(const profile *p, const nest_total *t) {
                            (json_int_t)t->calls, "seconds", t->seconds, "share",
                            t->seconds / sample_whole_seconds(p->sample), "sampled", t->sampled);
   if (d)
-    json_object_update_new(nest,
-                           json_pack("{s:o, s:i, s:i, s:o}", "file", json_text(d->file), "line",
-                                     d->line, "candidates", d->candidates.count, "reason",
-                                     json_text(d->candidates.count ? NULL : d->reason)));
+    json_object_update_new(nest, json_pack("{s:o, s:i, s:i, s:o}", "file", json_text(d->file),
+                                           "line", d->line, "candidates", d->candidates.count,
+                                           "reason", json_text(reason_of(d))));
   return nest;
 }
 

@@ -87,7 +87,7 @@ static void print_target(const session *s, const target *t) {
 static void print_speedup(const session *s, const char *over, speedup gain) {
   if (gain.pairs)
     printf("Speed-up over %s: %s%s\n", over, speedup_text(s->workspace->arena, gain),
-           gain.pairs < 2 || speedup_is_gain(gain) ? "" : ", no gain beyond noise");
+           gain.pairs < 2 || speedup_is_gain(gain) ? "" : ", no gain (under 1% or within noise)");
 }
 
 static void print_text(const session *s) {

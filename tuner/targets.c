@@ -87,10 +87,8 @@ bool targets_choose(session *s, GError **error) {
       return false;
     start_search(s->workspace->arena, t);
     int points = target_count_points(t);
-    progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run; %d candidates",
-                  t->nest->name, t->default_seconds,
-                  100 * t->default_seconds / sample_whole_seconds(&s->bare),
-                  t->nest->candidates.count);
+    progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run", t->nest->name,
+                  t->default_seconds, 100 * t->default_seconds / sample_whole_seconds(&s->bare));
     if (points > 2) /* the original and the default plan */
       progress_note("resuming %s from %d stored measurements", t->nest->name, points);
   }
