@@ -49,6 +49,9 @@ static char *add_chunk(arena *a, size_t size) {
 }
 
 void *arena_alloc(arena *a, size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+  return add_chunk(a, size);
+#endif
   size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   if (size > CHUNK_BYTES / 8)
     return add_chunk(a, size);

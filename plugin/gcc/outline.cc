@@ -251,6 +251,8 @@ tree call_entry(basic_block block, class loop *loop, const std::vector<tree> &ar
 
 void outline_nest(class loop *loop, const translation &source, const program &replacement,
                   arena *a) {
+  if (MAY_HAVE_DEBUG_BIND_STMTS)
+    reset_debug_uses_after(loop);
   free_dominance_info(CDI_DOMINATORS);
   basic_block before = split_edge(loop_preheader_edge(loop));
   basic_block original = split_edge(single_succ_edge(before));
@@ -283,8 +285,6 @@ void outline_nest(class loop *loop, const translation &source, const program &re
   for (size_t i = 0; i < source.outputs.size(); i++)
     merge_output(loop, source.outputs[i], results, static_cast<long>(i) * translation::OUTPUT_BYTES,
                  single_succ_edge(after), from_kernel);
-  if (MAY_HAVE_DEBUG_BIND_STMTS)
-    reset_debug_uses_after(loop);
 }
 
 bool outline_is_pending() { return !pending.empty(); }

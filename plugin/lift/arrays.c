@@ -3,6 +3,7 @@
 
 #include "nest/statement.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 int lift_address(lifter *l, int at) {
@@ -106,6 +107,14 @@ static affine part_of(const lifter *l, const nest_array *array, const address *a
   return part;
 }
 
+/* Rows of unknown length cannot be told from planes that a large constant separates. */
+static bool are_far_apart(const nest_array *array, const address *a, const address *b) {
+  enum { LONGEST_OFFSET_IN_ROW = 4096 };
+  return array->rank > 1 && array->strides[1].invariant != NO_OP &&
+         labs(a->ref.subscripts[0].constant - b->ref.subscripts[0].constant) >
+             LONGEST_OFFSET_IN_ROW;
+}
+
 static void add_array(lifter *l, const address_list *members, nest_array array) {
   array.name = lift_name(l, array.name);
   array.facts = lift_op(l, members->at[0]->at)->facts;
@@ -124,7 +133,7 @@ static void add_parts(lifter *l, address_list rest, nest_array array) {
     array.written = false;
     EACH (a, rest) {
       affine own = part_of(l, &array, *a);
-      if (a != rest.at && !affine_equal(&own, &part)) {
+      if (a != rest.at && (!affine_equal(&own, &part) || are_far_apart(&array, *a, rest.at[0]))) {
         PUSH(l->arena, others, *a);
         continue;
       }

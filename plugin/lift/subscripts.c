@@ -155,15 +155,20 @@ static affine *split_by_variable_strides(const splitter *s, const address *a) {
   return subscripts;
 }
 
-/* The least factor above `floor` that a counter has in dimension 0, or zero. */
+/* The least number of bytes above `floor` that a counter moves dimension 0 by, or zero. A buffer
+   that is chosen by a remainder moves it too, though not on average. */
 static long next_factor(const splitter *s, long floor, int least_terms) {
+  const nest *n = s->lifter->nest;
   long next = 0;
   EACH (a, *s->group) {
     const affine *e = &(*a)->ref.subscripts[0];
-    for (int i = 0; moving_terms(*a) >= least_terms && i < e->count; i++)
-      if (s->lifter->nest->variables.at[e->variable[i]].kind == VARIABLE_COUNTER &&
-          labs(e->factor[i]) > floor && (!next || labs(e->factor[i]) < next))
-        next = labs(e->factor[i]);
+    for (int i = 0; moving_terms(*a) >= least_terms && i < e->count; i++) {
+      long factor = labs(lround(nest_pace(n, e, e->variable[i])));
+      factor = factor ? factor : labs(e->factor[i]);
+      if (n->variables.at[e->variable[i]].kind == VARIABLE_COUNTER && factor > floor &&
+          (!next || factor < next))
+        next = factor;
+    }
   }
   return next;
 }

@@ -89,6 +89,16 @@ bool nest_is_invariant(const nest *n, const affine *e) {
   return true;
 }
 
+double nest_pace(const nest *n, const affine *e, int counter) {
+  double pace = (double)affine_factor(e, counter);
+  for (int i = 0; i < e->count; i++) {
+    const nest_variable *v = &n->variables.at[e->variable[i]];
+    if (v->kind == VARIABLE_FLOOR)
+      pace += (double)e->factor[i] * nest_pace(n, &v->numerator, counter) / (double)v->divisor;
+  }
+  return pace;
+}
+
 affine nest_substitute(nest *n, affine e, int variable, affine value) {
   affine result = affine_substitute(e, variable, value);
   for (int i = 0; i < e.count; i++) {

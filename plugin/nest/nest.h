@@ -149,6 +149,9 @@ bool nest_uses(const nest *n, const affine *e, int variable);
 bool nest_uses_in_floor(const nest *n, const affine *e, int variable);
 bool nest_is_invariant(const nest *n, const affine *e);
 
+/* How much `e` grows on average with each step of `counter`. */
+double nest_pace(const nest *n, const affine *e, int counter);
+
 /* Substitution that reaches into floors. */
 affine nest_substitute(nest *n, affine e, int variable, affine value);
 

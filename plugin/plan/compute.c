@@ -11,7 +11,8 @@ enum {
   GENERAL_REGISTERS = 12,
   NO_DISTANCE = 1 << 20,
   LOOP_ENTRY_CYCLES = 5,
-  PACK_CHECK_CYCLES = 6
+  PACK_CHECK_CYCLES = 6,
+  UNROLLED_INSTRUCTIONS = 1500
 };
 
 typedef struct {
@@ -402,9 +403,13 @@ static double cycles_per_point(const variant *v) {
   for (size_t i = 0; i < sizeof units / sizeof *units; i++)
     sum += pow(units[i], 6);
   double cycles = pow(sum, 1.0 / 6) + d.stall + loop_overheads(v);
-  for (int depth = 0; depth <= innermost(v); depth++)
+  /* Unrolled code costs compile time, and stops fitting the caches for decoded instructions. */
+  double copies = 1;
+  for (int depth = 0; depth <= innermost(v); depth++) {
     cycles /= width_at(v, depth);
-  return cycles;
+    copies *= v->copies[depth];
+  }
+  return cycles * (1 + d.issue * (1 - 1 / copies) / UNROLLED_INSTRUCTIONS);
 }
 
 /* The share of a loop's iterations that is left over after whole blocks of `width`. */

@@ -109,17 +109,6 @@ static double extent(const nest *n, const family *f, int depth, int from) {
   return values;
 }
 
-/* A floor moves about as fast as its quotient would. */
-static double pace(const nest *n, const affine *e, int counter) {
-  double factor = (double)affine_factor(e, counter);
-  for (int i = 0; i < e->count; i++) {
-    const nest_variable *v = &n->variables.at[e->variable[i]];
-    if (v->kind == VARIABLE_FLOOR)
-      factor += (double)e->factor[i] * pace(n, &v->numerator, counter) / (double)v->divisor;
-  }
-  return factor;
-}
-
 typedef struct {
   double span, count; /* from the least subscript to the greatest, and how many there are */
 } spread;
@@ -133,7 +122,7 @@ static spread spread_in(const nest *n, const family *f, int d, int from) {
     if (!nest_uses(n, &f->ref->subscripts[d], counter))
       continue;
     double values = extent(n, f, depth, from);
-    double factor = fabs(pace(n, &f->ref->subscripts[d], counter));
+    double factor = fabs(nest_pace(n, &f->ref->subscripts[d], counter));
     all.span += factor ? factor * (values - 1) : values > 1;
     all.count *= values;
   }
