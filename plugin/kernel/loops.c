@@ -231,12 +231,55 @@ static int operation_count(const region *r) {
   return count;
 }
 
-/* A full stretch: whole blocks, then single vectors, then single iterations. */
-static void lower_full(lowering *l, const node *loop, const region *r, span range) {
+/* The iterations from `at` until the first store of a vector loop reaches a vector's boundary. */
+static int steps_to_alignment(lowering *l, const node *loop, const region *r, int at) {
+  kernel *k = l->k;
+  reference_list references = depend_list(l->nest, r->active.at[0], NO_OP);
+  reference store = references.at[references.count - 1];
+  int steps = kernel_long(k, 0);
+  if (reference_op(store)->arg[0] != NO_OP)
+    return steps;
+  lower_open(l, loop, at, 1, loop->lanes);
+  instance in = body_instance(l, store.leaf);
+  location where = memory_locate(l, &in, store.op);
+  lower_close(l);
+  if (where.step <= 0 || l->nest->arrays.at[reference_memref(store)->array].kind == ARRAY_LOCAL)
+    return steps;
+  int address = kernel_add_constant(k, kernel_unary(k, OP_CONVERT, T_I64, where.pointers[0]),
+                                    where.offsets[0]);
+  steps = kernel_floor_divide(k, kernel_subtract(k, steps, address), where.step);
+  return kernel_binary(k, OP_AND, steps, kernel_long(k, loop->lanes - 1));
+}
+
+/* Where iterations may be repeated, one vector at each end covers what aligned ones leave. */
+static void run_overlapping(lowering *l, const node *loop, const region *r, span range) {
+  kernel *k = l->k;
+  int last = kernel_add_constant(k, range.high, 1 - loop->lanes);
+  kernel_if(k, kernel_at_most(k, range.low, last));
+  span middle = range;
+  middle.low = kernel_add(k, range.low, steps_to_alignment(l, loop, r, range.low));
+  int rest = run_blocks(l, loop, r, middle, r->edge ? 1 : loop->copies, loop->lanes);
+  int at = kernel_variable(
+      k, kernel_select(k, kernel_at_most(k, middle.low, range.low), rest, range.low));
+  kernel_if(k, kernel_at_most(k, kernel_get(k, at), range.high));
+  kernel_do(k);
+  int start = kernel_get(k, at);
+  lower_open(l, loop, kernel_binary(k, OP_MIN, start, last), 1, loop->lanes);
+  iterate_innermost(l, r, &(cell_list){0});
+  lower_close(l);
+  int next = kernel_binary(k, OP_MAX, kernel_add_constant(k, start, loop->lanes), rest);
+  kernel_set(k, at, next);
+  kernel_while(k, kernel_at_most(k, next, range.high));
+  kernel_end_if(k);
+  kernel_else(k);
+  run_blocks(l, loop, r, range, 1, 1);
+  kernel_end_if(k);
+}
+
+/* Whole blocks, then single vectors, then single iterations. */
+static void run_narrowing(lowering *l, const node *loop, const region *r, span range) {
   region remainder = *r;
-  remainder.edge |= tree_width(loop) > 1 && !tree_is_innermost(loop) && loop->lanes > 1;
-  if (tree_is_innermost(loop) && runs_throughout(l, loop, r))
-    pack_fill(l, loop, &r->active, range.low, range.high);
+  remainder.edge |= !tree_is_innermost(loop) && loop->lanes > 1;
   if (loop->copies > 1 && !(r->edge && (loop->lanes > 1 || tree_is_innermost(loop))))
     range.low = run_blocks(l, loop, r, range, loop->copies, loop->lanes);
   if (loop->lanes > 1)
@@ -244,7 +287,18 @@ static void lower_full(lowering *l, const node *loop, const region *r, span rang
   if (loop->lanes >= HALF_VECTOR_LANES && !r->edge && operation_count(r) < SMALL_BODY)
     range.low = run_blocks(l, loop, &remainder, range, 1, loop->lanes / 2);
   run_blocks(l, loop, &remainder, range, 1, 1);
-  if (tree_is_innermost(loop))
+}
+
+static void lower_full(lowering *l, const node *loop, const region *r, span range) {
+  bool straight = tree_is_innermost(loop) && runs_throughout(l, loop, r);
+  if (straight)
+    pack_fill(l, loop, &r->active, range.low, range.high);
+  if (straight && loop->lanes > 1 && operation_count(r) < SMALL_BODY &&
+      reuse_can_repeat(l->nest, &r->active))
+    run_overlapping(l, loop, r, range);
+  else
+    run_narrowing(l, loop, r, range);
+  if (straight)
     pack_release(l);
 }
 

@@ -46,6 +46,21 @@ domain reuse_same_run(nest *n, const node *loop, const node_list *blocks, const 
   return relation;
 }
 
+bool reuse_can_repeat(nest *n, const node_list *leaves) {
+  bool *stored = NEW_ARRAY(n->arena, bool, n->arrays.count);
+  for (opcode code = OP_STORE; code >= OP_LOAD; code--)
+    EACH (leaf, *leaves)
+      EACH (o, (*leaf)->statement->ops) {
+        if (o->code != code)
+          continue;
+        const memref *ref = statement_ref((*leaf)->statement, o);
+        if (stored[ref->array] || (*leaf)->serial)
+          return false;
+        stored[ref->array] = code == OP_STORE;
+      }
+  return true;
+}
+
 int reuse_counter(const nest *n, const node *loop) {
   int counter = loop->counter;
   while (n->variables.at[counter].divisor) {

@@ -11,6 +11,10 @@ domain reuse_same_run(nest *n, const node *loop, const node_list *blocks, const 
 /* The loops at or above `t` that run several iterations at once. */
 node_list reuse_blocks(nest *n, const node *t);
 
+/* Whether running an iteration of an innermost loop twice does no harm: it reads nothing that the
+   loop writes, and each array that it writes has one store. */
+bool reuse_can_repeat(nest *n, const node_list *leaves);
+
 /* The counter whose iterations a loop enumerates: its own or, for a tile loop, the tiled one. */
 int reuse_counter(const nest *n, const node *loop);
 

@@ -173,16 +173,21 @@ node *tree_duplicate(nest *n, node *t) {
   return copy;
 }
 
-domain tree_shared_bounds(nest *n, const node *loop, long side) {
+domain tree_shared_bounds(nest *n, const node *loop, long side, const domain *context) {
   node_list leaves = tree_statements(n, loop);
   variable_list counters = tree_counters(n, loop);
   domain bounds = {0};
   EACH (leaf, leaves) {
+    if (context->count &&
+        solver_disjoint(n, (const domain *[]){&(*leaf)->statement->domain, context}, 2))
+      continue;
     domain shadow = solver_project(n, &(*leaf)->statement->domain, &counters);
     EACH (condition, shadow) {
       bool shared = affine_factor(condition, loop->counter) == side;
-      EACH (other, leaves)
-        shared = shared && solver_implies(n, &(*other)->statement->domain, *condition);
+      EACH (other, leaves) {
+        domain there = domain_meet(n->arena, &(*other)->statement->domain, context);
+        shared = shared && solver_implies(n, &there, *condition);
+      }
       if (shared)
         domain_require(n->arena, &bounds, *condition);
     }

@@ -59,8 +59,9 @@ node *tree_offshoot(nest *n, node *loop);
 /* A copy of `t` whose loops are offshoots of its own. */
 node *tree_duplicate(nest *n, node *t);
 
-/* The lower (+1) or upper (-1) bounds that all statements under `loop` give its counter. */
-domain tree_shared_bounds(nest *n, const node *loop, long side);
+/* The lower (+1) or upper (-1) bounds that all statements under `loop` give its counter, wherever
+   `context` holds. */
+domain tree_shared_bounds(nest *n, const node *loop, long side, const domain *context);
 
 /* The iterations that a loop runs at once. */
 int tree_width(const node *loop);

@@ -60,10 +60,11 @@ static plan compile(planner *p, plan from, const node *t, bool vectorizes) {
   return in_lanes.cycles < from.cycles ? in_lanes : from;
 }
 
-double baseline_cycles(nest *n, const machine *m, bool vectorizes) {
+estimate baseline_estimate(nest *n, const machine *m, bool vectorizes) {
   planner p = {n, model_new(n, m), BASELINE_WORK, 0};
   p.model.by_compiler = true;
   solver_allow(n, BASELINE_WORK);
   plan source = plan_start(&p, n->root);
-  return fmin(source.cycles, compile(&p, source, n->root, vectorizes).cycles);
+  plan compiled = compile(&p, source, n->root, vectorizes);
+  return (estimate){fmin(source.cycles, compiled.cycles), fmin(source.compute, compiled.compute)};
 }

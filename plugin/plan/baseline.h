@@ -2,11 +2,10 @@
 #ifndef CMIC_PLAN_BASELINE_H
 #define CMIC_PLAN_BASELINE_H
 
-#include "nest/nest.h"
-#include "plan/machine.h"
+#include "plan/cost.h"
 
 /* The cycles of the source's loops, with short ones unrolled and, if the compiler `vectorizes`,
    lanes in the innermost ones that it can handle. */
-double baseline_cycles(nest *n, const machine *m, bool vectorizes);
+estimate baseline_estimate(nest *n, const machine *m, bool vectorizes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "plan/cost.h"
 
 #include "base/number.h"
+#include "nest/footprint.h"
 #include "nest/statement.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ enum {
   NO_DISTANCE = 1 << 20,
   LOOP_ENTRY_CYCLES = 5,
   PACK_CHECK_CYCLES = 6,
+  STRETCH_CYCLES = 50,
   UNROLLED_INSTRUCTIONS = 1500
 };
 
@@ -33,7 +35,9 @@ typedef struct {
   const site *site;
   int copies[MAX_DEPTH];
   int lanes, lane_depth;
+  bool repeats; /* the last vector can overlap the one before it */
   const bool *as_vector;
+  double *stalls; /* of each vector load */
 } variant;
 
 /* The steps of `counter` after which `b` is where `a` was; NO_DISTANCE if it never is. */
@@ -163,6 +167,46 @@ static demand access_demand(const variant *v, int at) {
   return d;
 }
 
+/* A vector load that takes part of a recent store must wait until that has reached the cache. */
+static bool straddles(const variant *v, const memref *load, const memref *store, bool store_first) {
+  enum { STORES_IN_FLIGHT = 8 };
+  const nest *n = v->model->nest;
+  bool straddling = false;
+  for (int d = 0; load->array == store->array && d < n->arrays.at[load->array].rank; d++) {
+    long gap = store->subscripts[d].constant - load->subscripts[d].constant;
+    long step = affine_factor(&load->subscripts[d], v->site->path.at[v->lane_depth]->counter);
+    long reach = 0;
+    for (int depth = 0; depth <= innermost(v); depth++)
+      reach += labs(affine_factor(&load->subscripts[d], v->site->path.at[depth]->counter)) *
+               (depth == innermost(v) ? STORES_IN_FLIGHT : v->copies[depth] - 1);
+    if (!affine_same_terms(&load->subscripts[d], &store->subscripts[d]) ||
+        (!step && labs(gap) > reach))
+      return false;
+    store_first |= !step && gap < 0;
+    if (step)
+      straddling = gap / step % v->lanes && gap / step < (long)STORES_IN_FLIGHT * v->lanes &&
+                   gap / step > (store_first && v->lane_depth == innermost(v) ? -v->lanes : 0);
+  }
+  return straddling;
+}
+
+static double forwarding_stall(const variant *v, int at) {
+  const site *s = v->site;
+  const memref *load = statement_ref(s->statement, &s->statement->ops.at[at]);
+  bool earlier = true;
+  for (int i = 0; v->model->nest->arrays.at[load->array].written && i < s->leaf->parent->body.count;
+       i++) {
+    const statement *other = s->leaf->parent->body.at[i]->statement;
+    for (int k = 0; other && !other->thin && k < other->ops.count; k++) {
+      earlier &= other != s->statement || k < at;
+      if (other->ops.at[k].code == OP_STORE &&
+          straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier))
+        return 2 * v->model->machine->forward_latency;
+    }
+  }
+  return 0;
+}
+
 /* Vector instruction sets lack much for 64-bit and 8-bit integers. */
 static double instructions_for(const variant *v, int at) {
   const machine *m = v->model->machine;
@@ -230,9 +274,13 @@ static demand demand_of(const variant *v, int at) {
   const op *o = &v->site->statement->ops.at[at];
   if (o->code == OP_CONSTANT || o->code == OP_INVARIANT)
     return (demand){0};
+  demand d = opcode_is_memory(o->code) ? access_demand(v, at) : arithmetic_demand(v, at);
+  if (o->code == OP_LOAD && in_lanes(v, at))
+    d.stall += v->stalls[at];
   if (opcode_is_memory(o->code))
-    return access_demand(v, at);
-  demand d = arithmetic_demand(v, at);
+    return d;
+  if (v->lanes > 1 && !varies(v, at, v->lane_depth) && scalar_is_float(o->type))
+    add(&d, 1, (demand){.issue = 1, .multiply = 0.5, .shuffle = 1});
   if (v->lanes > 1 && varies(v, at, v->lane_depth) && !v->as_vector[at] && !v->site->leaf->serial)
     d.issue = v->lanes / 2.0;
   return d;
@@ -285,6 +333,16 @@ static double latency_of(const variant *v, const op *o) {
   return scalar_is_float(o->type) && o->code != OP_SELECT ? m->add_latency : o->code != OP_CONVERT;
 }
 
+/* Without the guard's knowledge, such a cell has to be loaded again in each iteration. */
+static bool may_be_overwritten(const nest *n, const statement *s, const op *load) {
+  const nest_array *own = &n->arrays.at[statement_ref(s, load)->array];
+  EACH (o, s->ops)
+    if (o->code == OP_STORE && &n->arrays.at[statement_ref(s, o)->array] != own &&
+        footprint_may_clash(own, &n->arrays.at[statement_ref(s, o)->array]))
+      return true;
+  return false;
+}
+
 /* The longest way from a load to the store that feeds it, per step of the loop at `depth`. */
 static double recurrence(const variant *v, int depth, int *shared_by) {
   const statement *s = v->site->statement;
@@ -294,8 +352,8 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
     ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
-    if (!ready[at] && v->model->by_compiler && varies(v, at, depth))
-      ready[at] = v->model->machine->forward_latency / 2;
+    if (!ready[at] && v->model->by_compiler && may_be_overwritten(v->model->nest, s, o))
+      ready[at] = v->model->machine->forward_latency;
     for (int i = 0; i < OP_OPERANDS; i++)
       if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
         ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
@@ -369,6 +427,16 @@ static demand spills(const variant *v) {
   return (demand){.issue = 2 * stored + loaded, .load = stored + loaded, .store = 1.5 * stored};
 }
 
+/* Each has its own ends in the loop, which lowering has to find and to run apart. */
+static int differing_statements(const node *loop) {
+  int count = 0;
+  for (int i = 1; i < loop->body.count; i++)
+    count += loop->body.at[i]->statement && loop->body.at[i - 1]->statement &&
+             !domain_equal(&loop->body.at[i]->statement->domain,
+                           &loop->body.at[i - 1]->statement->domain);
+  return count;
+}
+
 static double loop_overheads(const variant *v) {
   const site *s = v->site;
   double cycles = 0;
@@ -378,6 +446,8 @@ static double loop_overheads(const variant *v) {
     double entry = v->model->by_compiler ? LOOP_ENTRY_CYCLES / 2.0 : LOOP_ENTRY_CYCLES;
     for (int at = 0; depth == innermost(v) && at < s->statement->ops.count; at++)
       entry += s->pack_depth[at] ? PACK_CHECK_CYCLES : 0;
+    if (s->path.at[depth]->body.count > 1 && depth == innermost(v) && !v->model->by_compiler)
+      entry += STRETCH_CYCLES * differing_statements(s->path.at[depth]);
     if (s->trips[depth] / width_at(v, depth) > 24)
       entry += v->model->machine->branch_miss / 2;
     if (s->path.at[depth]->body.at[0] == (depth == innermost(v) ? s->leaf : s->path.at[depth + 1]))
@@ -438,6 +508,8 @@ static double blend(variant v, int depth) {
   double full = rest < 1 ? blend(v, depth + 1) : 0;
   if (rest < negligible)
     return full * (1 + 2 * rest);
+  if (v.repeats && v.lane_depth == depth && v.copies[depth] == 1 && rest < 1)
+    return full * (1 + rest);
   double share = rest;
   if (v.copies[depth] > 1) {
     v.copies[depth] = 1;
@@ -462,9 +534,15 @@ double compute_cycles(model *m, const site *s) {
     if (loop->lanes > 1 && !s->statement->thin) {
       v.lanes = loop->lanes;
       v.lane_depth = depth;
+      v.repeats = !m->by_compiler && tree_is_innermost(loop) &&
+                  reuse_can_repeat(m->nest, &(node_list){loop->body.at, loop->body.count, 0});
       v.as_vector = s->leaf->serial ? NEW_ARRAY(m->nest->arena, bool, s->statement->ops.count)
                                     : statement_vector_ops(m->nest, s->statement, loop->counter);
     }
   }
+  v.stalls = NEW_ARRAY(m->nest->arena, double, s->statement->ops.count);
+  for (int at = 0; at < s->statement->ops.count; at++)
+    if (s->statement->ops.at[at].code == OP_LOAD && in_lanes(&v, at))
+      v.stalls[at] = forwarding_stall(&v, at);
   return s->points * blend(v, 0);
 }

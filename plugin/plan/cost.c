@@ -127,14 +127,29 @@ static void find_packs(model *m, site *s) {
         s->hidden[op_operand(&body->ops.at[at], i)] = false;
 }
 
+/* For a store, what counts is where it goes. */
+static const unsigned *variance_of_addresses(nest *n, const node *leaf) {
+  const statement *s = leaf->statement;
+  variable_list counters = tree_counters(n, leaf);
+  unsigned *variance = statement_variance(n, s, &counters);
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    if (o->code != OP_STORE)
+      continue;
+    variance[at] = o->arg[0] == NO_OP ? 0 : variance[o->arg[0]];
+    for (int c = 0; c < counters.count; c++)
+      variance[at] |= (unsigned)memref_uses(n, statement_ref(s, o), counters.at[c]) << c;
+  }
+  return variance;
+}
+
 site model_site(model *m, const node *leaf) {
   nest *n = m->nest;
   site s = {.leaf = leaf,
             .statement = leaf->statement,
             .path = tree_path(n, leaf),
             .shape = shape_of(m, leaf->statement)};
-  variable_list counters = tree_counters(n, leaf);
-  s.variance = statement_variance(n, s.statement, &counters);
+  s.variance = variance_of_addresses(n, leaf);
   s.points = s.shape->points;
   /* How often the source skips a loop is unknown, and a kernel never does. */
   if (m->by_compiler && s.statement->skippable)
@@ -153,7 +168,7 @@ double site_points_from(const site *s, int depth) {
 }
 
 /* Misses overlap with computation, though not perfectly. */
-double model_cycles(model *m, const node *root) {
+estimate model_estimate(model *m, const node *root) {
   const double unhidden = 0.35;
   node_list leaves = tree_statements(m->nest, root);
   site_list sites = {0};
@@ -163,7 +178,7 @@ double model_cycles(model *m, const node *root) {
     compute += compute_cycles(m, &sites.at[sites.count - 1]);
   }
   double traffic = traffic_cycles(m, root, &sites);
-  return fmax(compute, traffic) + unhidden * fmin(compute, traffic);
+  return (estimate){fmax(compute, traffic) + unhidden * fmin(compute, traffic), compute};
 }
 
 const node *model_heaviest(model *m, const node *t) {

@@ -16,7 +16,13 @@ typedef struct {
 } model;
 
 model model_new(nest *n, const machine *m);
-double model_cycles(model *m, const node *root);
+
+typedef struct {
+  double cycles;
+  double compute; /* the cycles if all data were in the first cache */
+} estimate;
+
+estimate model_estimate(model *m, const node *root);
 
 /* The statement under `t` that executes the most operations. */
 const node *model_heaviest(model *m, const node *t);

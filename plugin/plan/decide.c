@@ -12,12 +12,13 @@ enum { RECIPE_WORK = 2000000, RANKS = 4, WORK_PER_INSTRUCTION = 200 };
 
 /* The model is rough; a plan must promise this much before it is trusted to gain anything. */
 static const double least_gain = 1.25;
+static const double least_gain_in_cache = 1.5;
 
 static plan apply(nest *n, const machine *m, const recipe *r, const char **why) {
   schedule s = {n, tree_clone(n, n->root), m, false};
   solver_allow(n, RECIPE_WORK);
   *why = schedule_recipe(&s, r);
-  return (plan){*r, *why ? NULL : s.root, 0};
+  return (plan){*r, *why ? NULL : s.root, 0, 0};
 }
 
 /* The model's plan with the user's values for its sizes. */
@@ -34,6 +35,7 @@ static plan with_values(nest *n, const machine *m, plan chosen, const recipe *va
   }
   plan changed = apply(n, m, &r, &d->rejected);
   changed.cycles = chosen.cycles;
+  changed.compute = chosen.compute;
   return changed.root ? changed : chosen;
 }
 
@@ -149,12 +151,16 @@ static bool is_worth_it(chooser *c, const platform *where, plan *chosen, const m
                         size_test *sizes) {
   nest *n = c->nest;
   model costs = model_new(n, m);
-  double baseline = baseline_cycles(n, &where->host, where->host_vectorizes);
+  estimate baseline = baseline_estimate(n, &where->host, where->host_vectorizes);
   double inspection = inspection_cycles(&costs);
-  double cycles = c->by_model ? chosen->cycles + inspection + call_cycles(n) : baseline / 2;
-  if (c->by_model && (!chosen->recipe.steps.count || baseline < least_gain * cycles))
+  double extra = inspection + call_cycles(n);
+  double gain = c->by_model ? baseline.cycles / (chosen->cycles + extra) : 2;
+  double gain_in_cache = c->by_model ? baseline.compute / (chosen->compute + extra) : 2;
+  if ((c->by_model && !chosen->recipe.steps.count) || gain < 1 ||
+      (gain < least_gain && gain_in_cache < least_gain_in_cache))
     return false;
-  *sizes = size_test_for(&costs, chosen, baseline - cycles, inspection > 0);
+  double saved = baseline.compute * (1 - 1 / fmax(gain_in_cache, 1.02));
+  *sizes = size_test_for(&costs, chosen, saved, inspection > 0);
   return true;
 }
 
@@ -175,7 +181,7 @@ decision decide(nest *n, const platform *where, const settings *options, const i
   size_test sizes = {0};
   if (options->describe)
     list_candidates(n, &where->targets.at[where->targets.count - 1],
-                    baseline_cycles(n, &where->host, where->host_vectorizes), &d);
+                    baseline_estimate(n, &where->host, where->host_vectorizes).cycles, &d);
   if (asked->recipe.off) {
     d.reason = "its recipe is off";
     return d;

@@ -44,7 +44,7 @@ static const machine usual = {
     .masked_store_cost = 6,
     .window = 200,
     .line_bytes = 64,
-    .caches = {{32L << 10, 32, 3}, {512L << 10, 14, 9}, {8L << 20, 5, 35}},
+    .caches = {{32L << 10, 28, 3}, {512L << 10, 18, 7}, {16L << 20, 7, 25}},
 };
 
 machine machine_describe(isa set, bool dispatched, long l1_bytes, long l2_bytes) {

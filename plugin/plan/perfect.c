@@ -31,38 +31,38 @@ static plan fuse_with_next(planner *p, const plan *from, const node *first, cons
                : plan_then(p, from, "fuse(%s,%s)", first->name, second->name);
 }
 
-static node *first_deepest(const node *loop) {
-  EACH (child, loop->body)
-    if (tree_height(*child) == tree_height(loop) - 1)
-      return *child;
+static node *next_deepest(const node *loop, int from) {
+  for (int i = from; i < loop->body.count; i++)
+    if (tree_height(loop->body.at[i]) == tree_height(loop) - 1)
+      return loop->body.at[i];
   return NULL;
 }
 
-static plan perfect_body(planner *p, plan from, const char *name, const char *top) {
-  for (;;) {
-    const node *loop = plan_loop(&from, name);
-    if (!loop || loop->body.count == 1)
-      return from;
-    if (loop->body.count > MOST_SIBLINGS || planner_is_spent(p))
-      return impossible;
-    const node *deepest = first_deepest(loop);
-    int next = tree_position(deepest) + 1;
-    if (next < loop->body.count && tree_height(loop->body.at[next]) == tree_height(deepest))
+/* The loops inside are made perfect first, so that what has sunk into them is out of the way. */
+static plan perfect_loop(planner *p, plan from, const char *name, const char *top, int depth) {
+  const node *loop = plan_loop(&from, name);
+  if (depth < 2 || !loop || tree_is_innermost(loop))
+    return from;
+  if (loop->body.count > MOST_SIBLINGS || planner_is_spent(p))
+    return impossible;
+  for (const node *child = next_deepest(loop, 0); child;
+       child = next_deepest(loop, tree_position(child) + 1))
+    from = perfect_loop(p, from, child->name, top, depth - 1);
+  if (loop->body.count == 1)
+    return from;
+  while ((loop = plan_loop(&from, name)) && loop->body.count > 1) {
+    const node *deepest = next_deepest(loop, 0);
+    const node *second = next_deepest(loop, tree_position(deepest) + 1);
+    if (!second)
+      from = plan_then(p, &from, "sink(%s)", deepest->name);
+    else if (tree_position(second) == tree_position(deepest) + 1)
       from = fuse_with_next(p, &from, deepest, plan_loop(&from, top));
     else
-      from = plan_then(p, &from, "sink(%s)", deepest->name);
+      return impossible;
   }
+  return loop ? perfect_loop(p, from, loop->body.at[0]->name, top, depth - 1) : from;
 }
 
 plan perfect_band(planner *p, const plan *from, const char *name, int depth) {
-  plan perfect = *from;
-  const char *inner = name;
-  for (int level = 1; level < depth && perfect.root; level++) {
-    if (tree_is_innermost(plan_loop(&perfect, inner)))
-      return impossible;
-    perfect = perfect_body(p, perfect, inner, name);
-    if (perfect.root)
-      inner = plan_loop(&perfect, inner)->body.at[0]->name;
-  }
-  return perfect;
+  return perfect_loop(p, *from, name, name, depth);
 }

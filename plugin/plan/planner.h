@@ -10,7 +10,7 @@
 typedef struct {
   recipe recipe;
   node *root;
-  double cycles;
+  double cycles, compute;
 } plan;
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
 plan planner_search(nest *n, const machine *m, int rank);
 
 /* steps.c */
+plan plan_of(planner *p, recipe steps, node *root);
 plan plan_start(planner *p, const node *root);
 bool planner_is_spent(const planner *p);
 plan plan_better(plan a, plan b);

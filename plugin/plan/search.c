@@ -17,7 +17,7 @@ static plan isolate(planner *p, const plan *from, const node *loop) {
     tree_append(p->nest, shell, piece);
     piece = shell;
   }
-  return (plan){from->recipe, piece, model_cycles(&p->model, piece)};
+  return plan_of(p, from->recipe, piece);
 }
 
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom) {
@@ -103,7 +103,7 @@ plan search_loop(planner *p, const plan *from, const char *name, unsigned freedo
     return *from;
   plan best = blocks_in_place(p, from, name);
   if (tree_is_innermost(loop))
-    return best.root == from->root ? plan_better(best, try_splitting(p, from, loop)) : best;
+    return plan_better(best, try_splitting(p, from, loop));
   best = plan_better(best, band_reorder(p, from, name, freedom));
   if (freedom & MAY_DISTRIBUTE)
     best = plan_better(best, try_distributing(p, from, loop, freedom));

@@ -12,8 +12,13 @@ enum { LONGEST_STEP = 1024 };
 static const size_t most_memory = 300UL << 20;
 static const plan no_plan = {.cycles = INFINITY};
 
+plan plan_of(planner *p, recipe steps, node *root) {
+  estimate cost = model_estimate(&p->model, root);
+  return (plan){steps, root, cost.cycles, cost.compute};
+}
+
 plan plan_start(planner *p, const node *root) {
-  return (plan){.root = tree_clone(p->nest, root), .cycles = model_cycles(&p->model, root)};
+  return plan_of(p, (recipe){0}, tree_clone(p->nest, root));
 }
 
 bool planner_is_spent(const planner *p) {
@@ -71,7 +76,7 @@ plan draft_finish(const draft *d, checking how) {
   for (int i = d->base->recipe.steps.count; i < d->recipe.steps.count; i++)
     if (schedule_step(&s, &d->recipe.steps.at[i], &d->recipe))
       return no_plan;
-  return (plan){d->recipe, s.root, model_cycles(&p->model, s.root)};
+  return plan_of(p, d->recipe, s.root);
 }
 
 plan plan_then(planner *p, const plan *base, const char *format, ...) {

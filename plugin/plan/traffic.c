@@ -83,9 +83,6 @@ static void add_reference(survey *v, const site_list *sites, const site *s, int 
                   .moving = s->variance[at] & ~contracted_depths(n, sites, s, ref->array),
                   .pack_depth = s->pack_depth[root]});
     own = &v->families.at[v->families.count - 1];
-    if (o->code == OP_STORE && !ref->scattered)
-      for (int depth = 0; depth < s->path.count; depth++)
-        own->moving &= ~((unsigned)!memref_uses(n, ref, s->path.at[depth]->counter) << depth);
   }
   own->written |= o->code == OP_STORE;
   for (int d = 0; d < n->arrays.at[ref->array].rank; d++) {
@@ -222,7 +219,7 @@ static double fetch_cycles(const survey *v, const family *f, int from, bool pack
     runs /= fmin(tree_width(s->path.at[depth]), s->trips[depth]);
   double per_line =
       own.streams ? v->model->machine->line_bytes / cache->fill_rate : cache->miss_cost;
-  return runs * own.lines * per_line * (f->written ? 1.4 : 1);
+  return runs * own.lines * per_line * (f->written ? 1.3 : 1);
 }
 
 static double fetch_all(const survey *v, const node *t, const cache_level *cache) {
@@ -264,5 +261,5 @@ double traffic_cycles(model *m, const node *root, const site_list *sites) {
     most = fmax(most, cycles);
     sum += cycles;
   }
-  return (most + sum) / 2;
+  return most + (sum - most) / 4;
 }

@@ -66,14 +66,24 @@ static const char *keep_ends_in_order(schedule *s, const node *loop, affine gap)
   return NULL;
 }
 
+/* A statement that is `alone` on its side needs to keep clear only of those that run when it does.
+ */
+static domain bounds_beside(nest *n, const node *loop, long side, const node *alone) {
+  domain bounds = {0};
+  if (alone && alone->statement)
+    bounds = tree_shared_bounds(n, loop, side, &alone->statement->domain);
+  return bounds.count ? bounds : tree_shared_bounds(n, loop, side, &(domain){0});
+}
+
 const char *transform_sink(schedule *s, const operand *operands, int count) {
   nest *n = s->nest;
   node *loop = operands[0].loop;
   node *parent = loop->parent;
   int position = tree_position(loop);
   count = parent->body.count;
-  domain lows = tree_shared_bounds(n, loop, 1);
-  domain highs = tree_shared_bounds(n, loop, -1);
+  domain lows = bounds_beside(n, loop, 1, position == 1 ? parent->body.at[0] : NULL);
+  domain highs =
+      bounds_beside(n, loop, -1, position == count - 2 ? parent->body.at[count - 1] : NULL);
   if (!tree_is_loop(parent) || count == 1)
     return "nothing stands beside the loop inside another";
   if (!lows.count || !highs.count)

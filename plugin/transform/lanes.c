@@ -111,6 +111,17 @@ static void split_off_serial_part(nest *n, const node *loop, node *leaf, int lan
     tree_insert(n, leaf->parent, tree_position(leaf), tree_new_statement(n, first));
 }
 
+/* Where a statement runs for one lane but never for the next, lowering takes the lanes in turn. */
+static bool fills_no_vector(nest *n, const node *loop, const node *leaf) {
+  const domain *own = &leaf->statement->domain;
+  domain next = {0};
+  EACH (condition, *own)
+    PUSH(n->arena, next,
+         nest_substitute(n, *condition, loop->counter,
+                         affine_offset(affine_variable(loop->counter), 1)));
+  return solver_disjoint(n, (const domain *[]){own, &next}, 2);
+}
+
 const char *lanes_obstacle(schedule *s, const node *loop) {
   nest *n = s->nest;
   node_list leaves = tree_statements(n, loop);
@@ -123,7 +134,8 @@ const char *lanes_obstacle(schedule *s, const node *loop) {
     dependence found;
     for (node **early = leaves.at; early < late; early++)
       if ((*early)->parent == (*late)->parent &&
-          depend_find(n, *late, *early, &relation, CLASH_ORDERED, &found))
+          depend_find(n, *late, *early, &relation, CLASH_ORDERED, &found) &&
+          !fills_no_vector(n, loop, *late) && !fills_no_vector(n, loop, *early))
         return arena_printf(n->arena, "one lane would depend on another through %s",
                             depend_describe(n, &found));
   }

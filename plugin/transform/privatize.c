@@ -127,7 +127,7 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
   if (array.kind != ARRAY_MEMORY || !references.count || !is_regular(n, loop, &references) ||
       p.counters.count + array.rank > MAX_RANK)
     return "the iterations do not all use the same cells of the array";
-  domain highs = tree_shared_bounds(n, loop, -1);
+  domain highs = tree_shared_bounds(n, loop, -1, &(domain){0});
   EACH (r, references) {
     if (!is_sure_store(*r) && !s->unchecked && !is_covered(n, loop, *r, &references))
       return arena_printf(n->arena, "line %d may use a value from an earlier iteration",

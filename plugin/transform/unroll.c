@@ -5,8 +5,8 @@
 enum { MOST_COPIES = 64, MOST_OPERATIONS = 20000 };
 
 long unroll_trips(nest *n, const node *loop, affine *first) {
-  domain lows = tree_shared_bounds(n, loop, 1);
-  domain highs = tree_shared_bounds(n, loop, -1);
+  domain lows = tree_shared_bounds(n, loop, 1, &(domain){0});
+  domain highs = tree_shared_bounds(n, loop, -1, &(domain){0});
   long trips = 0;
   EACH (low, lows)
     EACH (high, highs) {
