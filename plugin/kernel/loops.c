@@ -289,13 +289,34 @@ static void run_narrowing(lowering *l, const node *loop, const region *r, span r
   run_blocks(l, loop, &remainder, range, 1, 1);
 }
 
+/* Blocks that start on a packed buffer's grid find their rows filled, so what comes before the
+   first point of the grid has a turn of its own. */
+static void run_on_grid(lowering *l, const node *loop, const region *r, span range, int grid) {
+  kernel *k = l->k;
+  int width = tree_width(loop);
+  int blocks = kernel_floor_divide(
+      k, kernel_add_constant(k, kernel_subtract(k, range.low, grid), width - 1), width);
+  int aligned = kernel_add(k, grid, kernel_scale(k, blocks, width));
+  counting turn = kernel_count_from(k, range.low);
+  span part = {turn.now, range.high, range.live};
+  part.high = kernel_select(
+      k, kernel_binary(k, OP_LESS, turn.now, aligned),
+      kernel_binary(k, OP_MIN, kernel_add_constant(k, aligned, -1), range.high), range.high);
+  run_narrowing(l, loop, r, part);
+  turn.now = part.high;
+  kernel_count_to(k, turn, range.high, 1);
+}
+
 static void lower_full(lowering *l, const node *loop, const region *r, span range) {
   bool straight = tree_is_innermost(loop) && runs_throughout(l, loop, r);
+  int grid = pack_grid(l, loop);
   if (straight)
     pack_fill(l, loop, &r->active, range.low, range.high);
   if (straight && loop->lanes > 1 && operation_count(r) < SMALL_BODY &&
       reuse_can_repeat(l->nest, &r->active))
     run_overlapping(l, loop, r, range);
+  else if (grid != NO_OP && grid != range.low && !r->edge)
+    run_on_grid(l, loop, r, range, grid);
   else
     run_narrowing(l, loop, r, range);
   if (straight)
@@ -392,19 +413,6 @@ static void cut(kernel *k, span *stretch, const span *s) {
       kernel_select(k, matters, kernel_binary(k, OP_MIN, stretch->high, end), stretch->high);
 }
 
-/* Blocks that start on a packed buffer's grid find their rows filled. */
-static void cut_at_grid(lowering *l, const node *loop, span *stretch) {
-  kernel *k = l->k;
-  int grid = pack_grid(l, loop);
-  if (grid == NO_OP)
-    return;
-  int width = tree_width(loop);
-  int blocks = kernel_floor_divide(
-      k, kernel_add_constant(k, kernel_subtract(k, stretch->low, grid), width - 1), width);
-  int aligned = kernel_add(k, grid, kernel_scale(k, blocks, width));
-  cut(k, stretch, &(span){aligned, stretch->high, kernel_true(k)});
-}
-
 typedef struct {
   const node *loop;
   const region *region;
@@ -455,29 +463,17 @@ static void lower_stretches(lowering *l, dispatch *d, span whole) {
       cut(k, &stretch, &d->cohorts.at[i].any);
       cut(k, &stretch, &d->cohorts.at[i].all);
     }
-  cut_at_grid(l, d->loop, &stretch);
   EACH (group, groups) {
     region inside = narrowed(l, d->region, &d->cohorts, *group, d->passed_down);
     kernel_if(k, is_full(k, d, *group, stretch.low));
     lower_full(l, d->loop, &inside, stretch);
     kernel_else(k);
   }
-  if (d->cohorts.count > 1 || d->disagreeing)
-    lower_edge(l, d, stretch);
+  lower_edge(l, d, stretch);
   for (int i = 0; i < groups.count; i++)
     kernel_end_if(k);
   start.now = stretch.high;
   kernel_count_to(k, start, whole.high, 1);
-}
-
-static bool may_start_off_grid(lowering *l, const dispatch *d) {
-  const nest *n = l->nest;
-  EACH (condition, d->cohorts.at[0].conditions)
-    EACH (open, l->levels)
-      if (affine_factor(condition, d->loop->counter) > 0 &&
-          nest_uses(n, condition, open->counter) && !n->variables.at[open->counter].divisor)
-        return pack_grid(l, d->loop) != NO_OP;
-  return false;
 }
 
 static void lower_loop(lowering *l, const node *loop, const region *r, const span *window) {
@@ -504,12 +500,9 @@ static void lower_loop(lowering *l, const node *loop, const region *r, const spa
   }
   kernel_if(k, whole.live);
   pack_reset(l, loop);
-  if (!d.disagreeing && d.cohorts.count == 1 && !may_start_off_grid(l, &d)) {
-    region inside = narrowed(l, r, &d.cohorts, d.everyone, 0);
-    lower_full(l, loop, &inside, whole);
-  } else if (!d.disagreeing && tree_width(loop) == 1 && !tree_is_innermost(loop)) {
+  if (!d.disagreeing && (d.cohorts.count == 1 || !tree_is_innermost(loop))) {
     region inside = narrowed(l, r, &d.cohorts, 0, d.everyone);
-    iterate(l, loop, &inside, whole, 1, 1);
+    lower_full(l, loop, &inside, whole);
   } else {
     lower_stretches(l, &d, whole);
   }
