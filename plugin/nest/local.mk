@@ -5,10 +5,12 @@ plugin_libcore_a_SOURCES += \
   plugin/nest/narrow.c plugin/nest/narrow.h \
   plugin/nest/nest.c plugin/nest/nest.h \
   plugin/nest/op.c plugin/nest/op.h \
+  plugin/nest/parse.c \
   plugin/nest/print.c \
   plugin/nest/reuse.c plugin/nest/reuse.h \
   plugin/nest/shape.c plugin/nest/shape.h \
   plugin/nest/solver.c plugin/nest/solver.h \
   plugin/nest/statement.c plugin/nest/statement.h \
   plugin/nest/text.h \
-  plugin/nest/tree.c plugin/nest/tree.h
+  plugin/nest/tree.c plugin/nest/tree.h \
+  plugin/nest/words.c plugin/nest/words.h

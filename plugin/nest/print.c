@@ -1,49 +1,92 @@
 #include "nest/text.h"
 
+#include "base/number.h"
 #include "nest/tree.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+const char *const variable_kind_words[] = {"counter", "parameter", "floor", NULL};
+const char *const array_kind_words[] = {"memory", "rows", "local", NULL};
+
+/* Compilers make up names with spaces and brackets in them. */
+static void print_name(FILE *out, const char *name) {
+  fputs(*name ? " " : " _", out);
+  for (const char *c = name; *c; c++)
+    fputc((unsigned char)*c <= ' ' || strchr("()[]#", *c) ? '_' : *c, out);
+}
+
+static void print_flag(FILE *out, bool set, const char *word) {
+  if (set)
+    fprintf(out, " %s", word);
+}
+
+static void print_operand(FILE *out, int number) {
+  if (number == NO_OP)
+    fputs(" _", out);
+  else
+    fprintf(out, " %%%d", number);
+}
+
 static void print_affine(FILE *out, const affine *e) {
   fprintf(out, " (%ld", e->constant);
   for (int i = 0; i < e->count; i++)
     fprintf(out, " %+ld v%d", e->factor[i], e->variable[i]);
+  print_flag(out, e->broken, "broken");
   fputc(')', out);
 }
 
-static void print_affines(FILE *out, const affine *list, int count) {
-  fputs(" [", out);
+/* An empty list is left out, with its label. */
+static void print_affines(FILE *out, const char *label, const affine *list, int count) {
+  print_flag(out, count, label);
   for (int i = 0; i < count; i++)
     print_affine(out, &list[i]);
-  fputs(" ]", out);
 }
 
 static void print_facts(FILE *out, const alias_facts *f) {
-  fprintf(out, " %d %d %d %ld", f->type_class, f->restrict_base, f->object, f->object_bytes);
+  fprintf(out, " facts %d %d %d %ld", f->type_class, f->restrict_base, f->object, f->object_bytes);
 }
 
-static void print_op(FILE *out, const op *o) {
-  fprintf(out, " %s %s %ld %d %d %d %d", opcode_name(o->code), scalar_name(o->type), o->value,
-          o->arg[0], o->arg[1], o->arg[2], o->guard);
+static void print_op(FILE *out, int number, const op *o) {
+  fprintf(out, " %%%d %s %s", number, opcode_name(o->code), scalar_name(o->type));
+  if (o->value || !opcode_is_arithmetic(o->code))
+    fprintf(out, " %ld", o->value);
+  int count = OP_ARGUMENTS;
+  while (count && o->arg[count - 1] == NO_OP)
+    count--;
+  for (int i = 0; i < count; i++)
+    print_operand(out, o->arg[i]);
+  if (o->guard != NO_OP)
+    fprintf(out, " if %%%d", o->guard);
+  fputc('\n', out);
+}
+
+static void print_ref(FILE *out, const nest *n, const memref *ref) {
+  fprintf(out, " @%d line %d", ref->array, ref->line);
+  print_flag(out, ref->scattered, "scattered");
+  if (ref->reduces)
+    fprintf(out, " reduces %s", opcode_name(ref->reduction));
+  print_affines(out, "at", ref->subscripts, n->arrays.at[ref->array].rank);
+  print_affines(out, "where", ref->conditions.at, ref->conditions.count);
+  fputc('\n', out);
 }
 
 static void print_statement(FILE *out, const nest *n, const statement *s, int indent) {
-  fprintf(out, "%*sstatement %d %d %d", indent, "", s->line, s->thin, s->skippable);
-  print_affines(out, s->domain.at, s->domain.count);
-  print_affines(out, s->indices.at, s->indices.count);
-  EACH (ref, s->refs) {
-    fprintf(out, "\n%*sref %d %d %d %s", indent + 2, "", ref->array, ref->line, ref->scattered,
-            opcode_name(ref->reduces ? ref->reduction : OP_CONSTANT));
-    print_affines(out, ref->subscripts, n->arrays.at[ref->array].rank);
-    print_affines(out, ref->conditions.at, ref->conditions.count);
-  }
-  EACH (o, s->ops) {
-    fprintf(out, "\n%*sop", indent + 2, "");
-    print_op(out, o);
-  }
+  fprintf(out, "%*sstatement line %d", indent, "", s->line);
+  print_flag(out, s->thin, "thin");
+  print_flag(out, s->skippable, "skippable");
+  print_affines(out, "where", s->domain.at, s->domain.count);
+  print_affines(out, "indices", s->indices.at, s->indices.count);
   fputc('\n', out);
+  for (int i = 0; i < s->refs.count; i++) {
+    fprintf(out, "%*sref %d", indent + 2, "", i);
+    print_ref(out, n, &s->refs.at[i]);
+  }
+  for (int i = 0; i < s->ops.count; i++) {
+    fprintf(out, "%*sop", indent + 2, "");
+    print_op(out, i, &s->ops.at[i]);
+  }
 }
 
 static void print_body(FILE *out, const nest *n, const node *parent, int indent) {
@@ -52,56 +95,99 @@ static void print_body(FILE *out, const nest *n, const node *parent, int indent)
       print_statement(out, n, (*child)->statement, indent);
       continue;
     }
-    fprintf(out, "%*sloop %s v%d %d\n", indent, "", (*child)->name, (*child)->counter,
-            (*child)->line);
+    fprintf(out, "%*sloop", indent, "");
+    print_name(out, (*child)->name);
+    fprintf(out, " v%d line %d\n", (*child)->counter, (*child)->line);
     print_body(out, n, *child, indent + 2);
     fprintf(out, "%*send\n", indent, "");
   }
 }
 
-static void print_values(FILE *out, const nest *n) {
-  static const char *const kinds[] = {"counter", "parameter", "floor"};
-  EACH (type, n->inputs)
-    fprintf(out, "input %s\n", scalar_name(*type));
-  EACH (f, n->functions)
-    fprintf(out, "function %s %d %d\n", f->name, f->id, f->sets_errno);
-  EACH (o, n->invariants.ops) {
-    fputs("invariant", out);
-    print_op(out, o);
-    fputc('\n', out);
-  }
-  EACH (v, n->variables) {
-    fprintf(out, "variable %s %d %ld", kinds[v->kind], v->invariant, v->divisor);
+static void print_variable(FILE *out, int number, const nest_variable *v) {
+  fprintf(out, "variable v%d %s", number, variable_kind_words[v->kind]);
+  if (v->kind == VARIABLE_PARAMETER)
+    print_operand(out, v->invariant);
+  if (v->divisor) {
     print_affine(out, &v->numerator);
-    fputc('\n', out);
+    fprintf(out, " / %ld", v->divisor);
+  }
+  fputc('\n', out);
+}
+
+/* Planning leaves tile counters and locals behind, after those that the tree has a use for. */
+static int variables_to_print(nest *n, const node *root) {
+  int count = n->variables.count;
+  while (n->variables.at[count - 1].kind == VARIABLE_COUNTER && n->variables.at[count - 1].divisor)
+    count--;
+  node_list loops = tree_loops(n, root);
+  EACH (loop, loops)
+    count = (int)greater(count, (*loop)->counter + 1);
+  return count;
+}
+
+static int arrays_to_print(nest *n, const node *root) {
+  int count = n->arrays.count;
+  while (count && n->arrays.at[count - 1].kind == ARRAY_LOCAL)
+    count--;
+  node_list leaves = tree_statements(n, root);
+  EACH (leaf, leaves)
+    EACH (ref, (*leaf)->statement->refs)
+      count = (int)greater(count, ref->array + 1);
+  return count;
+}
+
+static void print_values(FILE *out, const nest *n) {
+  for (int i = 0; i < n->inputs.count; i++)
+    fprintf(out, "input %d %s\n", i, scalar_name(n->inputs.at[i]));
+  for (int i = 0; i < n->functions.count; i++) {
+    const math_function *f = &n->functions.at[i];
+    fprintf(out, "function %d", i);
+    print_name(out, f->name);
+    fprintf(out, " %d%s\n", f->id, f->sets_errno ? " errno" : "");
+  }
+  for (int i = 0; i < n->invariants.ops.count; i++) {
+    fputs("invariant", out);
+    print_op(out, i, &n->invariants.ops.at[i]);
   }
 }
 
-static void print_memory(FILE *out, const nest *n) {
-  static const char *const kinds[] = {"memory", "rows", "local"};
-  EACH (a, n->arrays) {
-    fprintf(out, "array %s %s %d %s %d", a->name, kinds[a->kind], a->base, scalar_name(a->type),
-            a->written);
-    print_facts(out, &a->facts);
-    fprintf(out, " %d", a->rank);
-    for (int d = 0; d < a->rank; d++)
-      fprintf(out, " %ld %d", a->strides[d].bytes, a->strides[d].invariant);
-    fputc('\n', out);
+static void print_array(FILE *out, int number, const nest_array *a) {
+  fprintf(out, "array @%d", number);
+  print_name(out, a->name);
+  fprintf(out, " %s", array_kind_words[a->kind]);
+  if (a->kind == ARRAY_LOCAL) {
+    fprintf(out, " %s rank %d\n", scalar_name(a->type), a->rank);
+    return;
   }
+  if (a->kind == ARRAY_MEMORY)
+    print_operand(out, a->base);
+  print_flag(out, a->written, "written");
+  print_facts(out, &a->facts);
+  fputs(" strides", out);
+  for (int d = 0; d < a->rank; d++) {
+    fprintf(out, " %ld", a->strides[d].bytes);
+    if (a->strides[d].invariant != NO_OP)
+      fprintf(out, " * %%%d", a->strides[d].invariant);
+  }
+  fputc('\n', out);
+}
+
+static void print_needs(FILE *out, const nest *n) {
   EACH (load, n->hoisted) {
-    fprintf(out, "hoisted %d %d", load->invariant, load->safe);
+    fprintf(out, "hoisted %%%d", load->invariant);
+    print_flag(out, load->safe, "safe");
     print_facts(out, &load->facts);
-    print_affines(out, load->where.at, load->where.count);
+    print_affines(out, "where", load->where.at, load->where.count);
     fputc('\n', out);
   }
   EACH (a, n->assumptions) {
     fprintf(out, "assume %ld %ld", a->low, a->high);
-    print_affines(out, a->where.at, a->where.count);
-    fprintf(out, " %d", a->terms.count);
     EACH (term, a->terms) {
-      fprintf(out, " %d", term->invariant);
       print_affine(out, &term->value);
+      if (term->invariant != NO_OP)
+        fprintf(out, " * %%%d", term->invariant);
     }
+    print_affines(out, "where", a->where.at, a->where.count);
     fputc('\n', out);
   }
 }
@@ -110,9 +196,13 @@ const char *nest_text(nest *n, const node *root) {
   char *text = NULL;
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
-  fprintf(out, "nest 1 %d\n", n->trapping_math);
+  fprintf(out, "nest %d%s\n", NEST_TEXT_VERSION, n->trapping_math ? " trapping" : "");
   print_values(out, n);
-  print_memory(out, n);
+  for (int i = n->probe + 1, count = variables_to_print(n, root); i < count; i++)
+    print_variable(out, i, &n->variables.at[i]);
+  for (int i = 0, count = arrays_to_print(n, root); i < count; i++)
+    print_array(out, i, &n->arrays.at[i]);
+  print_needs(out, n);
   print_body(out, n, root, 0);
   fclose(out);
   const char *kept = arena_copy(n->arena, text, size + 1);
