@@ -39,7 +39,7 @@ bench-compile: all
 # Other people's headers count as system headers, which are not checked.
 LINT_INCLUDES = $(GLIB_CFLAGS) $(SQLITE_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(PAPI_CFLAGS)
 lint: $(BUILT_SOURCES)
-	@$(srcdir)/scripts/lint $(AM_CPPFLAGS) -I$(top_srcdir) $(GCC_CPPFLAGS) $(LINT_CPPFLAGS) \
+	@$(srcdir)/scripts/lint $(AM_CPPFLAGS) -I$(top_srcdir) $(GCC_CPPFLAGS) $(LINT_CPPFLAGS) $(NEST_FOLDER) \
 	  $(LINT_INCLUDES:-I%=-isystem%)
 
 clean-local:
