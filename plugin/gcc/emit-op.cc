@@ -158,7 +158,9 @@ tree emitter::convert_lanes(tree type, tree value) {
     return reinterpret(type, value);
   tree_code operation = to_float == from_float ? NOP_EXPR : to_float ? FLOAT_EXPR : FIX_TRUNC_EXPR;
   tree_code supported = ERROR_MARK;
-  if (supportable_convert_operation(operation, type, from, &supported))
+  /* GCC 12 would fold a plain conversion to float away if the next one widens again. */
+  bool rounds = to_float && from_float && bytes > bytes_of(type);
+  if (!rounds && supportable_convert_operation(operation, type, from, &supported))
     return assign(supported, type, value);
   tree between = NULL_TREE;
   if (to_float != from_float && bytes_of(to_float ? from : type) < 4)
@@ -203,11 +205,11 @@ tree emitter::emit_vector_operation(const instruction &i) {
     return build_vector_of(type, elements);
   case K_EXTRACT:
     return extract(argument(i, 0), type, static_cast<int>(i.op.value));
-  case K_REVERSE: {
+  case K_SHUFFLE: {
     scalar index = scalar_integer(scalar_bytes(i.op.type), false);
-    for (int lane = i.lanes - 1; lane >= 0; lane--)
-      elements.push_back(literal(index, lane));
-    return assign(VEC_PERM_EXPR, type, argument(i, 0), argument(i, 0),
+    EACH (pick, i.items)
+      elements.push_back(literal(index, *pick));
+    return assign(VEC_PERM_EXPR, type, argument(i, 0), argument(i, 1),
                   build_vector_of(type_for(index, i.lanes), elements));
   }
   case K_RESIZE: {

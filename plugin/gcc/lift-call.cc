@@ -64,14 +64,16 @@ void remember_callee(const block_order &order) {
   callees[DECL_UID(function)] = kept;
 }
 
+void forget_callee() { callees.erase(DECL_UID(current_function_decl)); }
+
 void translation::inline_callee(gcall *call) {
   tree function = gimple_call_fndecl(call);
   auto found = function ? callees.find(DECL_UID(function)) : callees.end();
   tree target = gimple_call_lhs(call);
   if (found == callees.end() || !gimple_builtin_call_types_compatible_p(call, function) ||
       (target && AGGREGATE_TYPE_P(TREE_TYPE(target)))) {
-    refuse("it calls %s, whose body cmic cannot see or cannot follow; move the call out of the "
-           "nest, or define it in this file or build with -flto",
+    refuse("it calls %s, which cmic cannot see into or optimises by itself; move the call out of the "
+           "nest, or define it in this file, or build with -flto",
            function ? user_name(code->arena, function) : "a function through a pointer");
     return;
   }

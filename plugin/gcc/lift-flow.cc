@@ -85,6 +85,9 @@ void translation::define(tree name, lifted value) {
 }
 
 void translation::translate_statement(gimple *statement) {
+  if (gimple_clobber_p(statement, CLOBBER_EOL) &&
+      object_addresses.count(gimple_assign_lhs(statement)))
+    code->ops.at[object_addresses[gimple_assign_lhs(statement)]].dies = true;
   if (is_gimple_debug(statement) || gimple_clobber_p(statement))
     return;
   if (gimple_has_location(statement))
@@ -127,6 +130,7 @@ void translation::merge(gphi *phi) {
       value.imaginary = source_select(code, taken, other.imaginary, value.imaginary);
   }
   define(gimple_phi_result(phi), value);
+  note_expectation(gimple_phi_result(phi), value.real);
 }
 
 void translation::enter_block(basic_block block) {

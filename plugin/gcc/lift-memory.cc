@@ -89,6 +89,18 @@ long accessed_bytes(tree name, int depth) {
   return 0;
 }
 
+byte_list constant_contents(arena *a, tree object) {
+  const long largest_table = 1024;
+  long size = int_size_in_bytes(TREE_TYPE(object));
+  tree initial =
+      VAR_P(object) && size > 0 && size <= largest_table ? ctor_for_folding(object) : NULL_TREE;
+  if (!initial || initial == error_mark_node)
+    return {};
+  byte_list bytes = {NEW_ARRAY(a, unsigned char, size), static_cast<int>(size),
+                     static_cast<int>(size)};
+  return native_encode_initializer(initial, bytes.at, bytes.count) == size ? bytes : byte_list();
+}
+
 } // namespace
 
 /* Fortran's descriptors nearly always describe arrays whose first dimension is contiguous. */
@@ -100,6 +112,8 @@ void translation::note_expectation(tree name, int value) {
     if (integer_onep(gimple_phi_arg_def(choice, i)))
       reference = loaded_reference(gimple_phi_arg_def(choice, 1 - i));
   source_op *noted = &code->ops.at[value];
+  if (noted->op.code == OP_CONSTANT)
+    return;
   if (is_first_stride(reference))
     noted->expected = 1;
   else if (reference && is_member(reference, "span") && lang_GNU_Fortran())
@@ -143,6 +157,8 @@ int translation::object_address(tree object, place *where) {
     int address = input(build_fold_addr_expr(object), T_U64);
     code->ops.at[address].pointer = true;
     code->ops.at[address].name = user_name(code->arena, object);
+    code->ops.at[address].contents = constant_contents(code->arena, object);
+    code->ops.at[address].facts.object = where->facts.object;
     object_addresses[object] = address;
   }
   return object_addresses[object];
@@ -216,12 +232,12 @@ translation::place translation::locate(tree reference) {
 int translation::access(const place &where, long offset, scalar type, int stored) {
   scalar kept = type == T_BOOL ? T_U8 : type;
   int address = moved(where.address, source_constant(code, T_I64, offset));
-  int value = source_apply(code, stored == NO_OP ? OP_LOAD : OP_STORE, kept, address,
-                           stored == NO_OP ? NO_OP : convert(kept, stored));
-  source_op *made = &code->ops.at[value];
-  made->facts = where.facts;
-  made->safe = where.safe;
-  made->record = where.record;
+  source_op model = {};
+  model.facts = where.facts;
+  model.safe = where.safe;
+  model.record = where.record;
+  int value =
+      source_access(code, model, kept, address, stored == NO_OP ? NO_OP : convert(kept, stored));
   return stored == NO_OP ? convert(type, value) : value;
 }
 

@@ -89,6 +89,9 @@ private:
 
 /* Keeps the current function's body for nests that call it, if it can be translated. */
 void remember_callee(const block_order &order);
+
+/* For a function whose own nests were transformed: calling it is as good as planning them again. */
+void forget_callee();
 void callees_register(const char *plugin_name);
 
 /* Where a loop's test is in the source. */

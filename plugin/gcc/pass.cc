@@ -43,6 +43,7 @@ public:
     return timed || !outcome.reason;
   }
 
+  bool transformed() const { return !outcome.reason; }
   bool leaves_inner_loops() const { return outcome.try_inner; }
 
 private:
@@ -105,7 +106,7 @@ private:
 
 class function_visit {
 public:
-  bool changed = false;
+  bool changed = false, transformed = false;
 
   void visit_inside(class loop *outer) {
     for (class loop *loop : source_inner_loops(outer)) {
@@ -114,6 +115,7 @@ public:
         changed = true;
         order.clear();
       }
+      transformed |= on_nest.transformed();
       if (on_nest.leaves_inner_loops())
         visit_inside(loop);
     }
@@ -130,12 +132,13 @@ private:
   block_order order;
 };
 
-/* Callers are compiled after their callees, by when the bodies are gone. */
+/* Callers are compiled after their callees, by when the bodies are gone. Loops that the user
+   keeps out of line are planned by themselves. */
 bool may_be_called_in_nest() {
   cgraph_node *own = cgraph_node::get(current_function_decl);
   return own->callers && own->get_availability() >= AVAIL_AVAILABLE && !cfun->stdarg &&
          !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
-         !lookup_attribute("noipa", DECL_ATTRIBUTES(current_function_decl));
+         !lookup_attribute(number_of_loops(cfun) > 1 ? "noinline" : "noipa", DECL_ATTRIBUTES(current_function_decl));
 }
 
 const pass_data nests_data = {
@@ -158,6 +161,8 @@ struct nests_pass : gimple_opt_pass {
     visit.visit_inside(loops_for_fn(fn)->tree_root);
     if (has_loops)
       loop_optimizer_finalize();
+    if (visit.transformed && !cmic_settings->stress)
+      forget_callee();
     if (!visit.changed)
       return 0;
     mark_virtual_operands_for_renaming(fn);

@@ -202,6 +202,13 @@ int kernel_build(kernel *k, const int *values, int lanes) {
   return append_once(k, i);
 }
 
+int kernel_shuffle(kernel *k, int a, int b, const int *picks) {
+  instruction i = make(K_SHUFFLE, kernel_type(k, a), kernel_lanes(k, a), a, 0);
+  i.op.arg[1] = b;
+  i.items = (value_list){arena_copy(k->arena, picks, i.lanes * sizeof *picks), i.lanes, i.lanes};
+  return append_once(k, i);
+}
+
 int kernel_extract(kernel *k, int value, int lane) {
   const instruction *whole = kernel_at(k, value);
   if (whole->lanes == 1)

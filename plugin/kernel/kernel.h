@@ -21,7 +21,7 @@ typedef enum {
   K_SPLAT,    /* arg[0] in every lane */
   K_BUILD,    /* a vector of the `items` */
   K_EXTRACT,  /* lane `value` of arg[0] */
-  K_REVERSE,  /* the lanes of arg[0], last first */
+  K_SHUFFLE,  /* the lanes of arg[0] and arg[1] whose numbers the `items` hold */
   K_RESIZE,   /* the mask arg[0], for elements of another size */
   K_ANY,      /* whether any lane of the mask arg[0] is set */
   K_PREFETCH, /* of the pointer arg[0] plus `value` */
@@ -100,6 +100,7 @@ int kernel_at_most(kernel *k, int a, int b);
 
 int kernel_splat(kernel *k, int value, int lanes);
 int kernel_build(kernel *k, const int *values, int lanes);
+int kernel_shuffle(kernel *k, int a, int b, const int *picks);
 int kernel_extract(kernel *k, int value, int lane);
 int kernel_any(kernel *k, int mask);
 

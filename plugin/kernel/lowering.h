@@ -55,7 +55,8 @@ typedef struct {
 typedef struct {
   scalar type;
   int lanes;
-  long step; /* the bytes between lanes if they are adjacent, else zero */
+  long step;   /* the bytes between lanes if they are adjacent, else zero */
+  int spacing; /* the elements from lane to lane if whole vectors are worth loading, else zero */
   int *pointers;
   long *offsets;
   bool fixed; /* nothing writes there */
@@ -66,8 +67,9 @@ typedef struct {
   int array, lanes, scatter;
   scalar type;
   const affine *subscripts;
-  int value; /* or, if promoted, the variable */
-  int copy;  /* the copy that has this partial reduction to itself, or NO_OP */
+  int value;   /* or, if promoted, the variable */
+  int copy;    /* the copy that has this partial reduction to itself, or NO_OP */
+  int initial; /* if the source may never store to it: it is written back only if it has changed */
   opcode reduction;
   bool written;
   location location;

@@ -84,9 +84,11 @@ location memory_locate(lowering *l, instance *in, int at) {
   location where = {.type = o->type, .lanes = 1, .fixed = !l->nest->arrays.at[ref->array].written};
   if (lanes && (gathers || memref_uses(l->nest, ref, lanes->counter))) {
     where.lanes = lanes->lanes;
-    if (gathers || !lane_step(l, &terms, lanes->counter, &where.step) ||
-        labs(where.step) != scalar_bytes(o->type))
-      where.step = 0;
+    long step = 0;
+    if (!gathers && lane_step(l, &terms, lanes->counter, &step)) {
+      where.step = labs(step) == scalar_bytes(o->type) ? step : 0;
+      where.spacing = where.fixed ? machine_spacing(step, scalar_bytes(o->type), where.lanes) : 0;
+    }
   }
   where.pointers = NEW_ARRAY(l->arena, int, where.lanes);
   where.offsets = NEW_ARRAY(l->arena, long, where.lanes);
@@ -127,7 +129,32 @@ static bool moves_at_once(const lowering *l, const location *where, int mask) {
 }
 
 static int in_memory_order(kernel *k, const location *where, int value) {
-  return where->step < 0 ? kernel_pure(k, K_REVERSE, where->type, where->lanes, value, 0) : value;
+  int picks[MOST_LANES];
+  for (int lane = 0; lane < where->lanes; lane++)
+    picks[lane] = where->lanes - 1 - lane;
+  return where->step < 0 ? kernel_shuffle(k, value, value, picks) : value;
+}
+
+/* Loads the vectors that lie between the first lane and the last, and picks from each in turn. */
+static int load_interleaved(kernel *k, const location *where) {
+  int lanes = where->lanes;
+  int last = (lanes - 1) * where->spacing + 1 - lanes;
+  int result = NO_OP;
+  for (int part = 0; part < where->spacing; part++) {
+    int start = part * lanes < last ? part * lanes : last;
+    int loaded = kernel_load(k, where->type, lanes, where->pointers[0],
+                             where->offsets[0] + (long)start * scalar_bytes(where->type), NO_OP,
+                             where->fixed);
+    int picks[MOST_LANES];
+    for (int lane = 0; lane < lanes; lane++) {
+      int at = lane * where->spacing;
+      picks[lane] = at >= part * lanes && at < start + lanes ? lanes + at - start
+                    : part == 1 && at < lanes                ? at
+                                                             : lane;
+    }
+    result = part ? kernel_shuffle(k, result, loaded, picks) : loaded;
+  }
+  return result;
 }
 
 static int load_lanes(lowering *l, const location *where, int mask) {
@@ -137,6 +164,8 @@ static int load_lanes(lowering *l, const location *where, int mask) {
     return in_memory_order(k, where,
                            kernel_load(k, where->type, where->lanes, where->pointers[0],
                                        where->offsets[lowest], mask, where->fixed));
+  if (where->spacing && mask == NO_OP)
+    return load_interleaved(k, where);
   int values[MOST_LANES];
   for (int lane = 0; lane < where->lanes; lane++) {
     long offset = 0;

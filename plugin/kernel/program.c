@@ -68,18 +68,27 @@ static int cpu_has(kernel *k, unsigned long flags) {
   return kernel_binary(k, OP_EQUAL, kernel_binary(k, OP_AND, features, wanted), wanted);
 }
 
-static void lower_entry(lowering *l, const version_list *versions, const size_test *sizes,
-                        const char *trace_name) {
+static int fits_some_version(lowering *l, const version_list *versions) {
+  int fits = kernel_not(l->k, kernel_true(l->k));
+  EACH (v, *versions)
+    if (v->machine == versions->at[versions->count - 1].machine)
+      fits = kernel_or(l->k, fits, guard_size(l, &v->sizes));
+  return fits;
+}
+
+static void lower_entry(lowering *l, const version_list *versions, const char *trace_name) {
   kernel *k = l->k;
   guard g = guard_begin(l);
   guard_require(&g, cpu_has(k, versions->at[versions->count - 1].machine->cpu_flags), WRONG_CPU);
   guard_load_invariants(&g);
-  guard_require(&g, guard_size(l, sizes), TOO_SMALL);
+  guard_require(&g, fits_some_version(l, versions), TOO_SMALL);
   guard_assumptions(&g);
   guard_memory(&g);
   for (int i = 0; i < versions->count; i++) {
-    bool last = i == versions->count - 1;
-    kernel_if(k, last ? kernel_true(k) : cpu_has(k, versions->at[i].machine->cpu_flags));
+    const version *v = &versions->at[i];
+    kernel_if(k, i == versions->count - 1
+                     ? kernel_true(k)
+                     : kernel_and(k, cpu_has(k, v->machine->cpu_flags), guard_size(l, &v->sizes)));
     kernel_set(k, g.result, kernel_effect(k, K_VERSION, op_leaf(OP_CALL, T_I32, i), NULL));
     kernel_else(k);
     g.depth++;
@@ -91,17 +100,17 @@ static void lower_entry(lowering *l, const version_list *versions, const size_te
 }
 
 /* The host can make the size test itself unless that takes a load which might fault. */
-static void lower_test(nest *n, const machine *m, const size_test *sizes, program *result) {
-  lowering l = lower_begin(n, m);
-  result->test_result = guard_size(&l, sizes);
+static void lower_test(nest *n, const version_list *versions, program *result) {
+  lowering l = lower_begin(n, versions->at[0].machine);
+  result->test_result = fits_some_version(&l, versions);
   EACH (load, n->hoisted)
     if (l.invariants[load->invariant] && !load->safe && load->where.count)
       return;
   result->test = l.failure ? NULL : l.k;
 }
 
-const char *program_build(nest *n, const version_list *versions, const size_test *sizes,
-                          const char *trace_name, program *result) {
+const char *program_build(nest *n, const version_list *versions, const char *trace_name,
+                          program *result) {
   *result = (program){0};
   solver_allow(n, LOWERING_WORK);
   EACH (v, *versions) {
@@ -112,9 +121,9 @@ const char *program_build(nest *n, const version_list *versions, const size_test
     PUSH(n->arena, result->versions, l.k);
   }
   lowering l = lower_begin(n, versions->at[0].machine);
-  lower_entry(&l, versions, sizes, trace_name);
+  lower_entry(&l, versions, trace_name);
   result->entry = l.k;
-  if (sizes->count && !trace_name)
-    lower_test(n, versions->at[0].machine, sizes, result);
+  if (versions->at[0].sizes.count && !trace_name)
+    lower_test(n, versions, result);
   return solver_exhausted(n) ? "generating its loops is over the budget" : l.failure;
 }

@@ -28,6 +28,7 @@ typedef LIST(size_condition) size_test;
 typedef struct {
   const machine *machine;
   const node *root;
+  size_test sizes;
 } version;
 
 typedef LIST(version) version_list;
@@ -39,9 +40,10 @@ typedef struct {
   LIST(const kernel *) versions;
 } program;
 
-/* The first of the versions that the processor can run is used. With a `trace_name`, each outcome
-   is reported on standard error when it first happens. Returns NULL, or why there is no program. */
-const char *program_build(nest *n, const version_list *versions, const size_test *sizes,
-                          const char *trace_name, program *result);
+/* The first of the versions that suits the processor and the sizes is used. With a `trace_name`,
+   each outcome is reported on standard error when it first happens. Returns NULL, or why there is
+   no program. */
+const char *program_build(nest *n, const version_list *versions, const char *trace_name,
+                          program *result);
 
 #endif

@@ -124,8 +124,9 @@ static void prefetch_neighbours(lowering *l, const cell *c) {
   kernel_effect(l->k, K_PREFETCH, o, NULL);
 }
 
-static void promote_copies(lowering *l, reference r, bool written, bool partial) {
+static void promote_copies(lowering *l, reference r, const usage *u, bool partial) {
   kernel *k = l->k;
+  bool written = u->written;
   do {
     instance in = body_instance(l, r.leaf);
     cell c = cells_identify(l, &in, r.op);
@@ -138,6 +139,7 @@ static void promote_copies(lowering *l, reference r, bool written, bool partial)
     c.value = partial
                   ? kernel_splat(k, identity_of(k, c.reduction, c.type), lower_lane_level(l)->lanes)
                   : memory_load(l, &c.location, NO_OP);
+    c.initial = u->always_written ? NO_OP : c.value;
     if (written)
       c.value = kernel_variable(k, c.value);
     prefetch_neighbours(l, &c);
@@ -151,10 +153,11 @@ static void try_promoting(const promotion *p, reference r) {
   usage u = usage_of(p, r);
   bool per_lane = lanes && varies_with(l->nest, r, lanes->counter);
   bool partial = lanes && u.written && !per_lane && !u.in_serial;
-  if (!(u.written ? u.always_written : u.always_touched) || (u.in_serial && per_lane) ||
-      (partial && (!u.only_reduces || lanes->loop != p->loop)) || !is_undisturbed(p, r, u.written))
+  if (!u.always_touched || (u.in_serial && per_lane) ||
+      (partial && (!u.only_reduces || !u.always_written || lanes->loop != p->loop)) ||
+      !is_undisturbed(p, r, u.written))
     return;
-  promote_copies(l, r, u.written, partial);
+  promote_copies(l, r, &u, partial);
 }
 
 /* Loads that nothing overwrites are shared with the loop's own, which are equal expressions. */
@@ -199,6 +202,12 @@ int promote_begin(lowering *l, const node *loop, const node_list *leaves) {
   return outer_count;
 }
 
+static int differs(kernel *k, int a, int b) {
+  scalar bits = scalar_integer(scalar_bytes(kernel_type(k, a)), true);
+  return kernel_binary(k, OP_NOT_EQUAL, kernel_unary(k, OP_BITCAST, bits, a),
+                       kernel_unary(k, OP_BITCAST, bits, b));
+}
+
 void promote_end(lowering *l, int outer_count) {
   kernel *k = l->k;
   for (int i = outer_count; i < l->promoted.count; i++) {
@@ -212,7 +221,8 @@ void promote_end(lowering *l, int outer_count) {
         total = kernel_binary(k, c->reduction, total, kernel_extract(k, value, lane));
       value = total;
     }
-    memory_store(l, &c->location, value, NO_OP);
+    memory_store(l, &c->location, value,
+                 c->initial == NO_OP ? NO_OP : differs(k, value, c->initial));
   }
   l->promoted.count = outer_count;
 }

@@ -151,6 +151,10 @@ static void add_group(lifter *l, const address_list *group) {
   nest_array array = {.name = name_of(l, first),
                       .kind = rows ? ARRAY_ROWS : ARRAY_MEMORY,
                       .base = rows ? NO_OP : l->nest->variables.at[first->base].invariant};
+  origin start = source_origin(l->source, lift_op(l, first->at)->op.arg[0]);
+  if (!rows && l->ops[start.root].invariant_progress == DONE &&
+      l->ops[start.root].invariant == array.base)
+    array.contents = lift_op(l, start.root)->contents;
   bool scattered = false;
   EACH (a, *group) {
     array.written |= is_store(l, *a);

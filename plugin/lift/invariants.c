@@ -1,33 +1,13 @@
 /* Which values are the same throughout the nest, loads from unchanging addresses included. */
 #include "lift/lifter.h"
 
-/* An address as some pointer plus a constant; `moves` if more than a constant was added. */
-typedef struct {
-  int root;
-  long offset;
-  bool moves;
-} origin;
-
-static origin origin_of(const lifter *l, int at) {
-  const source_op *o = lift_op(l, at);
-  if (o->op.code != OP_ADD || !o->pointer || o->member_array)
-    return (origin){at, 0, false};
-  origin inner = origin_of(l, o->op.arg[0]);
-  const op *added = &lift_op(l, o->op.arg[1])->op;
-  if (added->code == OP_CONSTANT)
-    inner.offset = (long)((unsigned long)inner.offset + added->value);
-  else
-    inner.moves = true;
-  return inner;
-}
-
 /* Only a hint: the guard proves at run time that no store reaches a hoisted load. */
 static bool looks_overwritten(const lifter *l, const source_op *load) {
-  origin read = origin_of(l, load->op.arg[0]);
+  origin read = source_origin(l->source, load->op.arg[0]);
   EACH (o, l->source->ops) {
     if (o->op.code != OP_STORE || facts_keep_apart(&o->facts, &load->facts))
       continue;
-    origin written = origin_of(l, o->op.arg[0]);
+    origin written = source_origin(l->source, o->op.arg[0]);
     if (written.root == read.root && (written.offset == read.offset || read.moves))
       return true;
   }
@@ -37,12 +17,12 @@ static bool looks_overwritten(const lifter *l, const source_op *load) {
 /* Where one member of a structure is read, the others can be. Gives the outermost such place. */
 static bool find_certain_read(lifter *l, int at, domain *where) {
   const source_op *load = lift_op(l, at);
-  origin read = origin_of(l, load->op.arg[0]);
+  origin read = source_origin(l->source, load->op.arg[0]);
   for (int other = 0; other <= at; other++) {
     const source_op *o = lift_op(l, other);
     if (o->op.code != OP_LOAD || !source_encloses(l->source, o->loop, load->loop))
       continue;
-    origin sibling = origin_of(l, o->op.arg[0]);
+    origin sibling = source_origin(l->source, o->op.arg[0]);
     if (other != at && (!load->record || o->record != load->record || sibling.root != read.root ||
                         sibling.moves || read.moves))
       continue;

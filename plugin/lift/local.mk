@@ -1,4 +1,5 @@
 plugin_libcore_a_SOURCES += \
+  plugin/lift/access.c \
   plugin/lift/arrays.c \
   plugin/lift/domains.c \
   plugin/lift/induction.c \

@@ -26,7 +26,9 @@ typedef struct {
   int sets_errno;
   bool safe;  /* a load that cannot fault */
   int record; /* identifies the structure type whose member a load reads, or 0 */
+  bool dies;  /* the address of a variable whose life ends inside the nest */
   alias_facts facts;
+  byte_list contents; /* of the small constant table that an input points to */
 } source_op;
 
 typedef struct {
@@ -60,6 +62,19 @@ int source_function(source *s, math_function function, bool sets_errno);
 /* math.c: a call to a function of the math library, with one argument or two. */
 bool source_knows_math(const char *name);
 int source_math(source *s, math_function function, scalar result, int a, int b);
+
+/* access.c. A load, or with a value a store, that has the facts of `model`. A load is given the
+   value of a store just before it, and one from a choice of addresses becomes a choice of loads. */
+int source_access(source *s, source_op model, scalar type, int address, int stored);
+
+/* An address as some pointer plus a constant; `moves` if more than a constant was added. */
+typedef struct {
+  int root;
+  long offset;
+  bool moves;
+} origin;
+
+origin source_origin(const source *s, int address);
 
 /* Guards; NO_OP stands for true. */
 int source_both(source *s, int a, int b);

@@ -419,14 +419,37 @@ static void keep_call(builder *b, int at) {
     export_value(b, o->segment, new_cell(b, NULL, o->op.type, o->loop, o->line), at);
 }
 
+/* Whether a load might read the variable at `address`, directly or through a pointer to it. */
+static bool may_be_read(const source *s, int address) {
+  EACH (o, s->ops) {
+    bool keeps = o->op.code == OP_STORE || o->op.code == OP_CARRY;
+    for (int i = o->op.code == OP_STORE; keeps && i < 2; i++)
+      if (source_origin(s, o->op.arg[i]).root == address)
+        return true;
+    int root = o->op.code == OP_LOAD ? source_origin(s, o->op.arg[0]).root : NO_OP;
+    opcode made_by = root == NO_OP ? OP_INPUT : s->ops.at[root].op.code;
+    if (root == address ||
+        (made_by != OP_INPUT && made_by != OP_LOAD && made_by != OP_CARRY && made_by != OP_ADD))
+      return true;
+  }
+  return false;
+}
+
+static bool is_live_store(const source *s, int at) {
+  if (s->ops.at[at].op.code != OP_STORE)
+    return false;
+  int root = source_origin(s, s->ops.at[at].op.arg[0]).root;
+  return !s->ops.at[root].dies || may_be_read(s, root);
+}
+
 void lift_statements(lifter *l, float_rules rules) {
   const source *s = l->source;
   builder b = new_builder(l);
   for (int at = 0; at < s->ops.count; at++)
-    if (s->ops.at[at].op.code == OP_STORE)
+    if (is_live_store(s, at))
       lift_address(l, at);
   for (int at = 0; at < s->ops.count && !l->refusal.text; at++)
-    if (s->ops.at[at].op.code == OP_STORE)
+    if (is_live_store(s, at))
       value_in(&b, &b.segments[s->ops.at[at].segment], at);
     else if (s->ops.at[at].sets_errno)
       keep_call(&b, at);

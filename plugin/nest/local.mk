@@ -1,6 +1,7 @@
 plugin_libcore_a_SOURCES += \
   plugin/nest/affine.c plugin/nest/affine.h \
   plugin/nest/depend.c plugin/nest/depend.h \
+  plugin/nest/fold.c plugin/nest/fold.h \
   plugin/nest/footprint.c plugin/nest/footprint.h \
   plugin/nest/narrow.c plugin/nest/narrow.h \
   plugin/nest/nest.c plugin/nest/nest.h \
@@ -13,4 +14,5 @@ plugin_libcore_a_SOURCES += \
   plugin/nest/statement.c plugin/nest/statement.h \
   plugin/nest/text.h \
   plugin/nest/tree.c plugin/nest/tree.h \
+  plugin/nest/usual.c \
   plugin/nest/words.c plugin/nest/words.h

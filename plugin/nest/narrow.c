@@ -162,23 +162,42 @@ static int resized(op_graph *g, scalar type, int at) {
   return graph_convert(g, type, at);
 }
 
-/* Narrowing only pays if it leaves no wide value that changes in the loop. */
-static bool has_wide_values(const statement *s) {
-  EACH (o, s->ops)
-    if (scalar_bytes(o->type) > 2 && o->code != OP_CONSTANT && o->code != OP_INVARIANT)
+/* Narrowing only pays if no wide value is left in the data. Addresses do not count. */
+static bool has_wide_values(nest *n, const statement *s) {
+  bool *is_data = NEW_ARRAY(n->arena, bool, s->ops.count);
+  for (int at = s->ops.count - 1; at >= 0; at--) {
+    const op *o = &s->ops.at[at];
+    is_data[at] |= o->code == OP_STORE;
+    if (is_data[at] && scalar_bytes(o->type) > 2 && o->code != OP_CONSTANT &&
+        o->code != OP_INVARIANT)
       return true;
+    for (int i = opcode_is_memory(o->code); is_data[at] && i < OP_OPERANDS; i++)
+      if (op_operand(o, i) != NO_OP)
+        is_data[op_operand(o, i)] = true;
+  }
   return false;
+}
+
+/* Whether an operation is needed for an address, whose arithmetic is best left as it is. */
+static bool *address_parts(nest *n, const statement *s) {
+  bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
+  EACH (o, s->ops)
+    if (opcode_is_memory(o->code) && o->arg[0] != NO_OP)
+      marks[o->arg[0]] = true;
+  statement_mark_operands(s, marks);
+  return marks;
 }
 
 statement *statement_narrow(nest *n, const statement *s) {
   const value_range *ranges = statement_ranges(n, s);
   const bool *low_half = low_half_suffices(n, s);
+  const bool *in_address = address_parts(n, s);
   int *numbers = NEW_ARRAY(n->arena, int, s->ops.count);
   op_graph g = {.arena = n->arena};
   for (int at = 0; at < s->ops.count; at++) {
     op o = op_renumber(s->ops.at[at], numbers);
     scalar wide = o.type;
-    scalar narrow = narrow_type(s, at, ranges, low_half[at]);
+    scalar narrow = in_address[at] ? T_BOOL : narrow_type(s, at, ranges, low_half[at]);
     for (int i = o.code == OP_SELECT; narrow != T_BOOL && i < OP_ARGUMENTS && o.arg[i] != NO_OP;
          i++)
       o.arg[i] = resized(&g, narrow, o.arg[i]);
@@ -190,5 +209,5 @@ statement *statement_narrow(nest *n, const statement *s) {
   statement *narrowed = statement_derive(n, s);
   narrowed->ops = g.ops;
   narrowed = statement_prune(n, narrowed);
-  return has_wide_values(narrowed) ? statement_prune(n, s) : narrowed;
+  return has_wide_values(n, narrowed) ? statement_prune(n, s) : narrowed;
 }

@@ -29,6 +29,8 @@ typedef struct {
   long object_bytes; /* how far the reference can reach from its base, or zero */
 } alias_facts;
 
+typedef LIST(unsigned char) byte_list;
+
 typedef enum {
   ARRAY_MEMORY, /* at `base` */
   ARRAY_ROWS,   /* reached through pointers from a table, whose subscripts follow its own */
@@ -49,6 +51,7 @@ typedef struct {
   array_stride strides[MAX_RANK];
   scalar type; /* a local's */
   alias_facts facts;
+  byte_list contents; /* of a small constant table, from `base` on */
   bool written;
 } nest_array;
 
@@ -130,8 +133,10 @@ typedef struct {
   node *root; /* the source's order; recipes work on copies */
   int probe;  /* a counter of no loop, to stand for an expression whose range is wanted */
   int statement_count;
-  bool trapping_math; /* exceptions that the source does not raise must not be raised */
-  table clashes;      /* remembered by depend.c */
+  bool trapping_math;        /* exceptions that the source does not raise must not be raised */
+  const double *usual_sizes; /* remembered by usual.c, for the first `parameter_count` variables */
+  int parameter_count;
+  table clashes; /* remembered by depend.c */
 } nest;
 
 /* The nest lives in `a`; nest_release frees what else it holds. */

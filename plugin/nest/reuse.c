@@ -118,10 +118,11 @@ static bool can_keep(nest *n, const node *scope, reference r, bool checked) {
 static bool is_in_order(nest *n, reference r) {
   const op *o = reference_op(r);
   const node *innermost = r.leaf->parent;
+  enum { SHORT_STEP = 64 };
   long step = 0;
   if (o->code != OP_LOAD || reference_memref(r)->scattered ||
       !memref_step(n, reference_memref(r), innermost->counter, &step) ||
-      labs(step) != scalar_bytes(o->type))
+      labs(step) > (innermost->lanes > 1 ? scalar_bytes(o->type) : SHORT_STEP))
     return false;
   node_list blocks = reuse_blocks(n, innermost->parent);
   EACH (block, blocks)

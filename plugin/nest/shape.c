@@ -14,7 +14,7 @@ typedef struct {
   double low[MAX_DEPTH], high[MAX_DEPTH];
 } box;
 
-static int place_of(const shape *s, int counter) {
+int shape_place(const shape *s, int counter) {
   for (int i = 0; i < s->count; i++)
     if (s->counters[i] == counter)
       return i;
@@ -27,16 +27,18 @@ static bool expand(const nest *n, shape *s, const affine *e, double scale, line 
     const nest_variable *v = &n->variables.at[e->variable[i]];
     double factor = scale * (double)e->factor[i];
     if (v->kind == VARIABLE_PARAMETER) {
-      l->constant += factor * s->parameters[e->variable[i]];
+      l->constant += factor * (n->usual_sizes && e->variable[i] >= n->parameter_count
+                                   ? 1
+                                   : s->parameters[e->variable[i]]);
     } else if (v->kind == VARIABLE_FLOOR) {
       if (!expand(n, s, &v->numerator, factor / (double)v->divisor, l))
         return false;
     } else {
-      if (v->divisor || (place_of(s, e->variable[i]) < 0 && s->count == MAX_DEPTH))
+      if (v->divisor || (shape_place(s, e->variable[i]) < 0 && s->count == MAX_DEPTH))
         return false;
-      if (place_of(s, e->variable[i]) < 0)
+      if (shape_place(s, e->variable[i]) < 0)
         s->counters[s->count++] = e->variable[i];
-      l->factor[place_of(s, e->variable[i])] += factor;
+      l->factor[shape_place(s, e->variable[i])] += factor;
     }
   }
   return true;
@@ -77,6 +79,8 @@ shape shape_of_domain(const nest *n, const domain *d, const double *parameters) 
     for (int round = 0; round < ROUNDS; round++)
       for (int i = at; i < s.count; i++)
         narrow(lines, line_count, s.count, i, &b);
+    for (int i = 0; !at && i < s.count; i++)
+      s.range[i] = length(&b, i);
     s.points *= length(&b, at);
     s.center[at] = b.low[at] = b.high[at] = (b.low[at] + b.high[at]) / 2;
   }
@@ -100,6 +104,6 @@ double shape_value(const nest *n, const shape *s, const affine *e) {
 }
 
 double shape_extent(const shape *s, int counter) {
-  int at = place_of(s, counter);
+  int at = shape_place(s, counter);
   return at < 0 ? 1 : s->extent[at];
 }

@@ -228,7 +228,7 @@ void tree_tidy(nest *n, node *t) {
   for (int i = t->body.count - 1; i >= 0; i--) {
     node *child = t->body.at[i];
     tree_tidy(n, child);
-    if (!child->statement && !child->body.count)
+    if (child->statement ? !child->statement->ops.count : !child->body.count)
       tree_detach(child);
   }
   for (int first = 0; first < t->body.count; first++) {

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* GCC's own limits. */
-enum { MOST_PEELED = 16, PEELED_OPERATIONS = 400, MOST_ALIAS_CHECKS = 10, BASELINE_WORK = 300000 };
+enum { MOST_PEELED = 16, PEELED_OPERATIONS = 400, MOST_ALIAS_CHECKS = 10, BASELINE_WORK = 1000000 };
 
 static bool stops_vectorizer(const nest *n, const statement *s, const op *o) {
   if (o->code == OP_CALL || (o->code == OP_SQRT && o->value))
@@ -57,14 +57,24 @@ static plan compile(planner *p, plan from, const node *t, bool vectorizes) {
     return unrolled.root ? unrolled : from;
   }
   plan in_lanes = can_vectorize(p->nest, loop) ? plan_then(p, &from, "lanes(%s)", t->name) : from;
-  return in_lanes.cycles < from.cycles ? in_lanes : from;
+  return in_lanes.root && in_lanes.compute < from.compute ? in_lanes : from;
 }
 
-estimate baseline_estimate(nest *n, const machine *m, bool vectorizes) {
-  planner p = {n, model_new(n, m), BASELINE_WORK, 0};
-  p.model.by_compiler = true;
+static model compiler_model(nest *n, const machine *m, const double *parameters) {
+  model own = model_new(n, m, parameters);
+  own.by_compiler = true;
+  return own;
+}
+
+baseline baseline_find(nest *n, const machine *m, bool vectorizes) {
+  planner p = planner_new(compiler_model(n, m, shape_usual_sizes(n)), BASELINE_WORK);
   solver_allow(n, BASELINE_WORK);
-  plan source = plan_start(&p, n->root);
-  plan compiled = compile(&p, source, n->root, vectorizes);
-  return (estimate){fmin(source.cycles, compiled.cycles), fmin(source.compute, compiled.compute)};
+  return (baseline){n, m, compile(&p, plan_start(&p, n->root), n->root, vectorizes).root};
+}
+
+estimate baseline_estimate(const baseline *b, const double *parameters) {
+  model own = compiler_model(b->nest, b->machine, parameters);
+  estimate plain = model_estimate(&own, b->nest->root);
+  estimate compiled = model_estimate(&own, b->root);
+  return (estimate){fmin(plain.cycles, compiled.cycles), fmin(plain.compute, compiled.compute)};
 }

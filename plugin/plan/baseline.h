@@ -4,8 +4,15 @@
 
 #include "plan/cost.h"
 
-/* The cycles of the source's loops, with short ones unrolled and, if the compiler `vectorizes`,
-   lanes in the innermost ones that it can handle. */
-estimate baseline_estimate(nest *n, const machine *m, bool vectorizes);
+/* The source's loops, with short ones unrolled and, if the compiler `vectorizes`, lanes in the
+   innermost ones that it can handle. */
+typedef struct {
+  nest *nest;
+  const machine *machine;
+  const node *root;
+} baseline;
+
+baseline baseline_find(nest *n, const machine *m, bool vectorizes);
+estimate baseline_estimate(const baseline *b, const double *parameters);
 
 #endif

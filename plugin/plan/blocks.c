@@ -22,7 +22,7 @@ static plan with_lanes(planner *p, const plan *from, const char *name) {
 /* Gives each loop inside `t` lanes, or leaves that to the loops inside it. */
 static plan lanes_inside(planner *p, plan from, const node *t) {
   EACH (child, t->body)
-    if (tree_is_loop(*child) && !planner_is_spent(p))
+    if (from.root && tree_is_loop(*child) && !planner_is_spent(p))
       from = plan_better(lanes_inside(p, from, *child), with_lanes(p, &from, (*child)->name));
   return from;
 }
@@ -37,12 +37,23 @@ static plan with_copies(planner *p, const plan *from, const node *loop) {
   return jammed.root ? lanes_inside(p, jammed, loop) : jammed;
 }
 
+/* A pack counts only if lowering will be allowed to make it. */
+static plan with_pack(planner *p, const plan *from, const char *name) {
+  const node *scope = plan_loop(from, name);
+  if (!reuse_operands(p->nest, scope, model_heaviest(&p->model, scope), true).count)
+    return (plan){.cycles = INFINITY};
+  return plan_then(p, from, "pack(%s)", name);
+}
+
 plan blocks_in_place(planner *p, const plan *from, const char *name) {
   const node *loop = plan_loop(from, name);
   plan best = plan_better(*from, plan_refine(p, from, with_lanes(p, from, name)));
-  if (!tree_is_innermost(loop) && !planner_is_spent(p))
-    best = plan_better(best, plan_refine(p, from, with_copies(p, from, loop)));
-  return best;
+  if (tree_is_innermost(loop) || planner_is_spent(p))
+    return best;
+  best = plan_better(best, plan_refine(p, from, with_copies(p, from, loop)));
+  best = plan_better(best, with_pack(p, &best, name));
+  plan inside = lanes_inside(p, with_pack(p, from, name), loop);
+  return plan_better(best, inside.root ? plan_refine(p, from, inside) : inside);
 }
 
 /* Whether rows of the skewed loop would depend on each other within one of its iterations. */

@@ -14,6 +14,7 @@ enum {
   LOOP_ENTRY_CYCLES = 5,
   PACK_CHECK_CYCLES = 6,
   STRETCH_CYCLES = 50,
+  EDGE_CYCLES = 6,
   UNROLLED_INSTRUCTIONS = 1500
 };
 
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
   bool repeats;  /* an earlier reference has the same cell */
   bool shadowed; /* one step later, another reference has had its cell */
+  bool feeds; /* one step later, a load has its cell */
   int fed_after; /* the steps after which it loads what a store wrote, or NO_DISTANCE */
 } neighbourhood;
 
@@ -66,6 +68,7 @@ static neighbourhood survey(const nest *n, const statement *s, const op *own, in
     int steps = steps_behind(n, statement_ref(s, o), ref, counter);
     found.repeats |= steps == 0 && o < own;
     found.shadowed |= steps == 1;
+    found.feeds |= o->code == OP_LOAD && steps == -(int)moves;
     if (o->code == OP_STORE && steps != NO_DISTANCE && steps >= moves)
       found.fed_after = (int)lesser(found.fed_after, greater(steps, 1));
   }
@@ -77,11 +80,11 @@ static const neighbourhood *neighbours(const variant *v, int depth) {
   const statement *s = v->site->statement;
   int counter = v->site->path.at[depth]->counter;
   long key[] = {(long)s->refs.at, (long)s->ops.at, counter};
-  table_value *known = table_slot(n->arena, &v->model->neighbours, key, sizeof key);
+  table_value *known = table_slot(v->model->arena, &v->model->neighbours, key, sizeof key);
   if (!known->pointer) {
-    neighbourhood *all = NEW_ARRAY(n->arena, neighbourhood, s->ops.count);
+    neighbourhood *all = NEW_ARRAY(v->model->arena, neighbourhood, s->ops.count);
     for (int at = 0; at < s->ops.count; at++)
-      if (s->ops.at[at].code == OP_LOAD)
+      if (opcode_is_memory(s->ops.at[at].code))
         all[at] = survey(n, s, &s->ops.at[at], counter);
     v->model->work += (long)s->refs.count * s->refs.count / 16;
     known->pointer = all;
@@ -110,7 +113,7 @@ static double width_at(const variant *v, int depth) {
 static double frequency(const variant *v, int at) {
   const op *o = &v->site->statement->ops.at[at];
   double count = copies_of(v, at);
-  bool hoisted = o->guard == NO_OP && (o->code != OP_STORE || !v->model->by_compiler);
+  bool hoisted = o->code == OP_STORE ? !v->model->by_compiler : o->guard == NO_OP;
   for (int depth = innermost(v); hoisted && depth >= 0 && !varies(v, at, depth); depth--)
     count /= fmax(1, v->site->trips[depth] / width_at(v, depth));
   if (v->site->leaf->serial && v->lanes > 1 &&
@@ -156,6 +159,10 @@ static demand access_demand(const variant *v, int at) {
       d.stall = stores && o->guard != NO_OP ? m->masked_store_cost : 0;
     } else if (regular && v->model->by_compiler && labs(step) <= 8L * bytes) {
       d = (demand){.issue = 3, .shuffle = 2};
+    } else if (regular && !n->arrays.at[ref->array].written && o->guard == NO_OP &&
+               machine_spacing(step, bytes, v->lanes)) {
+      moves = misaligned * machine_spacing(step, bytes, v->lanes);
+      d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
       moves = v->lanes;
       d = (demand){.issue = v->lanes * (o->guard != NO_OP ? 5 : 1.8), .shuffle = v->lanes - 1};
@@ -357,7 +364,7 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
     for (int i = 0; i < OP_OPERANDS; i++)
       if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
         ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
-    if (o->code != OP_STORE || ready[at] < 0)
+    if (o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)
       continue;
     int sharing = 1;
     for (int d = 0; d <= innermost(v); d++)
@@ -544,5 +551,7 @@ double compute_cycles(model *m, const site *s) {
   for (int at = 0; at < s->statement->ops.count; at++)
     if (s->statement->ops.at[at].code == OP_LOAD && in_lanes(&v, at))
       v.stalls[at] = forwarding_stall(&v, at);
-  return s->points * blend(v, 0);
+  /* A thin statement makes the block around it take its iterations one by one. */
+  bool breaks_block = s->statement->thin && reuse_blocks(m->nest, s->leaf).count;
+  return s->points * (blend(v, 0) + (breaks_block ? EDGE_CYCLES : 0));
 }

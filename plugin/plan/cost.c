@@ -1,88 +1,15 @@
 #include "plan/cost.h"
 
-#include "base/number.h"
 #include "nest/statement.h"
 
 #include <math.h>
 
-/* What an unknown size is taken to be, by the number of such sizes that an array has. Windows, such
-   as a filter's taps, are short. */
-static const double sizes_by_rank[] = {2000, 2000, 1000, 130, 34, 18};
-enum { WINDOW_SIZE = 7 };
-
-typedef enum { OFFSET, WINDOW, SIZE } role;
-
-static bool shares_subscript(nest *n, const statement *s, int counter) {
-  bool shares = false;
-  EACH (o, s->ops) {
-    if (!opcode_is_memory(o->code))
-      continue;
-    const memref *ref = statement_ref(s, o);
-    if (o->code == OP_STORE && memref_uses(n, ref, counter))
-      return false;
-    for (int d = 0; d < n->arrays.at[ref->array].rank; d++) {
-      affine rest = affine_without(ref->subscripts[d], counter);
-      shares |= affine_factor(&ref->subscripts[d], counter) && !nest_is_invariant(n, &rest);
-    }
-  }
-  return shares;
-}
-
-/* The innermost counter in a condition, which is the one that it bounds. */
-static int bounded_counter(const nest *n, const affine *condition) {
-  int counter = NO_VARIABLE;
-  for (int i = 0; i < condition->count; i++)
-    if (n->variables.at[condition->variable[i]].kind == VARIABLE_COUNTER)
-      counter = condition->variable[i];
-  return counter;
-}
-
-/* A parameter that widens a loop is a size, unless the loop slides a window along another. */
-static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
-  EACH (condition, s->domain) {
-    int counter = bounded_counter(n, condition);
-    for (int i = 0; counter != NO_VARIABLE && i < condition->count; i++) {
-      int variable = condition->variable[i];
-      if (condition->factor[i] < 0 || variable == counter)
-        continue;
-      role own =
-          shares_subscript(n, s, counter) && s->domain.at[0].variable[0] != counter ? WINDOW : SIZE;
-      roles[variable] = own > roles[variable] ? own : roles[variable];
-      sized[counter] |= own == SIZE;
-    }
-  }
-}
-
-static const double *assume_sizes(nest *n) {
-  int count = n->variables.count;
-  role *roles = NEW_ARRAY(n->arena, role, count);
-  bool *sized = NEW_ARRAY(n->arena, bool, count);
-  node_list leaves = tree_statements(n, n->root);
-  long rank = 0;
-  EACH (leaf, leaves) {
-    find_roles(n, (*leaf)->statement, roles, sized);
-    variable_list counters = tree_counters(n, *leaf);
-    EACH (ref, (*leaf)->statement->refs) {
-      long own = 0;
-      EACH (counter, counters)
-        own += sized[*counter] && memref_uses(n, ref, *counter);
-      if (n->arrays.at[ref->array].kind != ARRAY_LOCAL)
-        rank = greater(rank, own);
-    }
-  }
-  double size = sizes_by_rank[lesser(rank, sizeof sizes_by_rank / sizeof *sizes_by_rank - 1)];
-  double *values = NEW_ARRAY(n->arena, double, count);
-  for (int v = 0; v < count; v++)
-    values[v] = roles[v] == SIZE ? size : roles[v] == WINDOW ? WINDOW_SIZE : 1;
-  return values;
-}
-
-model model_new(nest *n, const machine *m) {
-  return (model){.nest = n, .machine = m, .parameters = assume_sizes(n)};
+model model_new(nest *n, const machine *m, const double *parameters) {
+  return (model){.nest = n, .arena = n->arena, .machine = m, .parameters = parameters};
 }
 
 static const shape *shape_of(model *m, const statement *s) {
-  arena *a = m->nest->arena;
+  arena *a = m->arena;
   table_value *known = table_slot(a, &m->shapes, &s->id, sizeof s->id);
   if (!known->pointer) {
     shape found = shape_of_domain(m->nest, &s->domain, m->parameters);
@@ -168,7 +95,7 @@ double site_points_from(const site *s, int depth) {
 }
 
 /* Misses overlap with computation, though not perfectly. */
-estimate model_estimate(model *m, const node *root) {
+static estimate estimate_tree(model *m, const node *root) {
   const double unhidden = 0.35;
   node_list leaves = tree_statements(m->nest, root);
   site_list sites = {0};
@@ -179,6 +106,15 @@ estimate model_estimate(model *m, const node *root) {
   }
   double traffic = traffic_cycles(m, root, &sites);
   return (estimate){fmax(compute, traffic) + unhidden * fmin(compute, traffic), compute};
+}
+
+/* The planner asks thousands of times, so what an estimate allocates is freed at once. */
+estimate model_estimate(model *m, const node *root) {
+  m->nest->arena = arena_new();
+  estimate result = estimate_tree(m, root);
+  arena_free(m->nest->arena);
+  m->nest->arena = m->arena;
+  return result;
 }
 
 const node *model_heaviest(model *m, const node *t) {

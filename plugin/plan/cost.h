@@ -8,6 +8,7 @@
 
 typedef struct {
   nest *nest;
+  arena *arena; /* for what is remembered from one estimate to the next */
   const machine *machine;
   const double *parameters; /* the assumed value of each, by variable number */
   bool by_compiler;         /* the tree stands for what GCC makes of the source */
@@ -15,7 +16,7 @@ typedef struct {
   table shapes, neighbours;
 } model;
 
-model model_new(nest *n, const machine *m);
+model model_new(nest *n, const machine *m, const double *parameters);
 
 typedef struct {
   double cycles;

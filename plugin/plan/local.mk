@@ -10,6 +10,7 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
   plugin/plan/search.c \
+  plugin/plan/sizes.c plugin/plan/sizes.h \
   plugin/plan/steps.c \
   plugin/plan/stress.c plugin/plan/stress.h \
   plugin/plan/time.c \

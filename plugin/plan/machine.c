@@ -66,3 +66,12 @@ machine machine_describe(isa set, bool dispatched, long l1_bytes, long l2_bytes)
     m.caches[1].bytes = l2_bytes;
   return m;
 }
+
+int machine_spacing(long step_bytes, int element_bytes, int lanes) {
+  enum { WIDEST = 4 };
+  long spacing = step_bytes / element_bytes;
+  return step_bytes % element_bytes == 0 && spacing >= 2 && spacing <= WIDEST &&
+                 lanes >= 2 * spacing
+             ? (int)spacing
+             : 0;
+}

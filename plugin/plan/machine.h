@@ -36,6 +36,10 @@ typedef struct {
   cache_level caches[CACHE_LEVELS];
 } machine;
 
+/* The elements in a step of `step_bytes`, if lanes that far apart are best picked from whole
+   vectors; else zero. */
+int machine_spacing(long step_bytes, int element_bytes, int lanes);
+
 /* Cache sizes of zero are replaced by usual ones. A `dispatched` machine is chosen at run time. */
 machine machine_describe(isa set, bool dispatched, long l1_bytes, long l2_bytes);
 

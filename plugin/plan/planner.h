@@ -17,13 +17,15 @@ typedef struct {
   nest *nest;
   model model;
   long budget;
+  size_t memory_before;
   int rank; /* takes the next best way to block a band, and so on, to give the tuner choices */
 } planner;
 
 /* The best plan that is found for the whole nest, which may have no steps. */
-plan planner_search(nest *n, const machine *m, int rank);
+plan planner_search(nest *n, const machine *m, const double *parameters, int rank);
 
 /* steps.c */
+planner planner_new(model costs, long budget);
 plan plan_of(planner *p, recipe steps, node *root);
 plan plan_start(planner *p, const node *root);
 bool planner_is_spent(const planner *p);
@@ -52,7 +54,7 @@ plan plan_then(planner *p, const plan *base, const char *format, ...)
 plan plan_refine(planner *p, const plan *base, plan chosen);
 
 /* search.c: the best continuation of `from` for a loop, and for each loop in a list. */
-enum { MAY_TILE = 1, MAY_DISTRIBUTE = 2, MAY_PRIVATIZE = 4, MAY_DO_ALL = 7 };
+enum { MAY_TILE = 1, MAY_DISTRIBUTE = 2, MAY_PRIVATIZE = 4, MAY_PEEL = 8, MAY_DO_ALL = 15 };
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);
 

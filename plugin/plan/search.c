@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MODEL_WORK = 1500000, SOLVER_WORK = 1200000, SHORT_LOOP = 5, UNROLLED_OPERATIONS = 2500 };
+enum { MODEL_WORK = 1500000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
 
 /* A loop alone in the loops around it: what it holds can be planned without the rest. */
 static plan isolate(planner *p, const plan *from, const node *loop) {
@@ -22,7 +22,7 @@ static plan isolate(planner *p, const plan *from, const node *loop) {
 
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom) {
   EACH (loop, *loops) {
-    if (!from.root || !tree_is_loop(*loop))
+    if (!tree_is_loop(*loop) || !plan_loop(&from, (*loop)->name))
       continue;
     plan alone = isolate(p, &from, plan_loop(&from, (*loop)->name));
     plan found = search_loop(p, &alone, (*loop)->name, freedom);
@@ -69,22 +69,63 @@ static plan try_distributing(planner *p, const plan *from, const node *loop, uns
   return best;
 }
 
+/* The bytes of an array that one iteration of `loop` uses, at most. */
+static double bytes_per_iteration(planner *p, const node *loop, const reference_list *references) {
+  double most = 0;
+  EACH (r, *references) {
+    site s = model_site(&p->model, r->leaf);
+    double bytes = scalar_bytes(reference_op(*r)->type);
+    for (int depth = 0; depth < s.path.count; depth++)
+      if (s.path.at[depth] != loop && tree_contains(loop, s.path.at[depth]) &&
+          s.variance[r->op] >> depth & 1)
+        bytes *= s.trips[depth];
+    most = fmax(most, bytes);
+  }
+  return most;
+}
+
+/* A large array is worth a copy only for the better layout that the copy can have, and never worth
+   one for each of several iterations. */
 static plan try_privatizing(planner *p, const plan *from, const node *loop, unsigned freedom) {
   nest *n = p->nest;
-  plan private = *from;
-  for (int array = 0, count = n->arrays.count; array < count; array++) {
-    reference_list references =
-        n->arrays.at[array].written && n->arrays.at[array].kind == ARRAY_MEMORY
-            ? depend_list(n, loop, array)
-            : (reference_list){0};
-    if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter))
-      continue;
-    plan next = plan_then(p, &private, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
-    private = next.root ? next : private;
+  plan best = *from;
+  for (int large = 0; large <= 1; large++) {
+    plan private = *from;
+    for (int array = 0, count = n->arrays.count; array < count; array++) {
+      if (!n->arrays.at[array].written || n->arrays.at[array].kind != ARRAY_MEMORY)
+        continue;
+      reference_list references = depend_list(n, loop, array);
+      if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter) ||
+          (bytes_per_iteration(p, loop, &references) > (double)p->model.machine->caches[0].bytes) !=
+              large)
+        continue;
+      plan next = plan_then(p, &private, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
+      private = next.root ? next : private;
+    }
+    node_list body = body_of(loop);
+    if (private.root != from->root)
+      best =
+          plan_better(best, large ? search_loops(p, private, &body, 0)
+                                  : search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE));
   }
-  if (private.root == from->root)
-    return *from;
-  return search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE);
+  return best;
+}
+
+static bool computes_with_counter(nest *n, const node *loop) {
+  node_list leaves = tree_statements(n, loop);
+  EACH (leaf, leaves)
+    EACH (e, (*leaf)->statement->indices)
+      if (affine_factor(e, loop->counter))
+        return true;
+  return false;
+}
+
+static plan try_peeling(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  plan peeled =
+      computes_with_counter(p->nest, loop) ? plan_then(p, from, "peel(%s)", loop->name) : (plan){0};
+  node_list interior = {(node *[]){(node *)loop}, 1, 1};
+  return plan_loop(&peeled, loop->name) ? search_loops(p, peeled, &interior, freedom & ~MAY_PEEL)
+                                        : *from;
 }
 
 static plan try_splitting(planner *p, const plan *from, const node *loop) {
@@ -102,6 +143,8 @@ plan search_loop(planner *p, const plan *from, const char *name, unsigned freedo
   if (planner_is_spent(p))
     return *from;
   plan best = blocks_in_place(p, from, name);
+  if (freedom & MAY_PEEL)
+    best = plan_better(best, try_peeling(p, from, loop, freedom));
   if (tree_is_innermost(loop))
     return plan_better(best, try_splitting(p, from, loop));
   best = plan_better(best, band_reorder(p, from, name, freedom));
@@ -129,12 +172,13 @@ static int operations_in(nest *n, const node *t) {
   return count;
 }
 
-static plan unroll_short_loops(planner *p, plan from, const node *t) {
+/* Unrolls short loops that had at most `height` levels in the source. */
+static plan unroll_short_loops(planner *p, plan from, const node *t, int height) {
   EACH (child, t->body)
-    from = unroll_short_loops(p, from, *child);
-  if (!tree_is_loop(t) || !tree_is_loop(t->parent))
+    from = unroll_short_loops(p, from, *child, height);
+  const node *loop = tree_is_loop(t) && tree_is_loop(t->parent) ? plan_loop(&from, t->name) : NULL;
+  if (!loop || tree_height(t) > height)
     return from;
-  const node *loop = plan_loop(&from, t->name);
   affine first;
   long trips = unroll_trips(p->nest, loop, &first);
   if (!trips || trips > SHORT_LOOP || !tree_is_innermost(loop) ||
@@ -144,18 +188,22 @@ static plan unroll_short_loops(planner *p, plan from, const node *t) {
   return next.root ? next : from;
 }
 
-plan planner_search(nest *n, const machine *m, int rank) {
-  planner p = {n, model_new(n, m), MODEL_WORK / 2, rank};
-  solver_allow(n, SOLVER_WORK / 2);
-  plan start = plan_start(&p, n->root);
-  plan unrolled = unroll_short_loops(&p, start, n->root);
-  plan best = start;
-  if (unrolled.root != start.root) {
-    node_list loops = body_of(unrolled.root);
-    best = search_loops(&p, unrolled, &loops, MAY_DO_ALL);
-  }
-  p.budget = MODEL_WORK;
+plan planner_search(nest *n, const machine *m, const double *parameters, int rank) {
+  enum { UNROLLED_LEVELS = 3 };
+  planner p = planner_new(model_new(n, m, parameters), 0);
+  p.rank = rank;
   solver_allow(n, SOLVER_WORK);
-  node_list loops = body_of(start.root);
-  return plan_better(best, search_loops(&p, start, &loops, MAY_DO_ALL));
+  plan start = plan_start(&p, n->root);
+  plan best = start;
+  for (int height = 0, steps = -1; height <= UNROLLED_LEVELS; height++) {
+    p.budget = p.model.work + MODEL_WORK;
+    p.memory_before = arena_size(n->arena);
+    solver_allow(n, SOLVER_WORK);
+    plan unrolled = unroll_short_loops(&p, start, n->root, height);
+    node_list loops = body_of(unrolled.root);
+    if (unrolled.recipe.steps.count > steps)
+      best = plan_better(best, search_loops(&p, unrolled, &loops, MAY_DO_ALL));
+    steps = unrolled.recipe.steps.count;
+  }
+  return best;
 }

@@ -9,8 +9,12 @@
 #include <stdio.h>
 
 enum { LONGEST_STEP = 1024 };
-static const size_t most_memory = 300UL << 20;
+static const size_t most_memory = 48UL << 20;
 static const plan no_plan = {.cycles = INFINITY};
+
+planner planner_new(model costs, long budget) {
+  return (planner){costs.nest, costs, budget, arena_size(costs.nest->arena), 0};
+}
 
 plan plan_of(planner *p, recipe steps, node *root) {
   estimate cost = model_estimate(&p->model, root);
@@ -23,7 +27,7 @@ plan plan_start(planner *p, const node *root) {
 
 bool planner_is_spent(const planner *p) {
   return p->model.work > p->budget || solver_exhausted(p->nest) ||
-         arena_size(p->nest->arena) > most_memory || p->nest->variables.count > PRIME * 3 / 4;
+         arena_size(p->nest->arena) > p->memory_before + most_memory || p->nest->variables.count > PRIME * 3 / 4;
 }
 
 /* More steps must earn their code and their risk. */

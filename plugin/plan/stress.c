@@ -79,7 +79,7 @@ static plan try_verb(dice *d, plan from, const char *name, int attempts) {
 /* The cost model's own recipe, at sizes that make every edge and remainder happen. */
 static plan shrunken_plan(dice *d, const plan *start) {
   planner *p = &d->planner;
-  plan chosen = planner_search(p->nest, p->model.machine, (int)below(d, 3));
+  plan chosen = planner_search(p->nest, p->model.machine, p->model.parameters, (int)below(d, 3));
   solver_allow(p->nest, STRESS_WORK);
   EACH (size, chosen.recipe.parameters)
     size->value = size->name[0] == 'T' ? 2 * below(d, 16) + 3 : 1 + below(d, 3);
@@ -91,13 +91,14 @@ plan stress_plan(nest *n, const machine *m, unsigned long seed) {
   static const struct {
     const char *verb;
     int chance, attempts; /* in eight; until one is legal */
-  } menu[] = {{"privatize", 5, 6},  {"split", 2, 2}, {"separate", 2, 2}, {"distribute", 3, 2},
-              {"distribute", 2, 2}, {"fuse", 4, 3},  {"sink", 3, 2},     {"fuse", 3, 3},
-              {"sink", 2, 2},       {"skew", 2, 2},  {"order", 6, 4},    {"tile", 5, 3},
-              {"tile", 1, 1},       {"order", 1, 2}, {"unroll", 1, 1},   {"lanes", 7, 5},
-              {"lanes", 4, 2},      {"jam", 5, 3},   {"jam", 1, 2},      {"pack", 5, 2},
-              {"pack", 3, 2}};
-  dice d = {{n, model_new(n, m), STRESS_WORK, 0}, {seed, seed >> 16, seed >> 32}};
+  } menu[] = {{"peel", 4, 3},       {"privatize", 5, 6},  {"split", 2, 2}, {"separate", 2, 2},
+              {"distribute", 3, 2}, {"distribute", 2, 2}, {"fuse", 4, 3},  {"sink", 3, 2},
+              {"fuse", 3, 3},       {"sink", 2, 2},       {"skew", 2, 2},  {"order", 6, 4},
+              {"tile", 5, 3},       {"tile", 1, 1},       {"order", 1, 2}, {"unroll", 1, 1},
+              {"lanes", 7, 5},      {"lanes", 4, 2},      {"jam", 5, 3},   {"jam", 1, 2},
+              {"pack", 5, 2},       {"pack", 3, 2}};
+  dice d = {planner_new(model_new(n, m, shape_usual_sizes(n)), STRESS_WORK),
+            {seed, seed >> 16, seed >> 32}};
   nrand48(d.state);
   solver_allow(n, STRESS_WORK);
   plan start = plan_start(&d.planner, n->root);

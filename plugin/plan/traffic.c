@@ -45,18 +45,34 @@ static bool same_terms(const nest *n, const memref *a, const memref *b) {
   return true;
 }
 
-/* A local needs no room along the loops that hold all its references. */
+/* Whether all references to a local have the counter, alone, as one of their subscripts. */
+static bool is_private_to(const nest *n, const site_list *sites, const memref *ref, int counter) {
+  affine own = affine_variable(counter);
+  for (int d = 0; d < n->arrays.at[ref->array].rank; d++) {
+    bool same = true;
+    EACH (other, *sites)
+      EACH (r, other->statement->refs)
+        same &= r->array != ref->array || affine_equal(&r->subscripts[d], &own);
+    if (same)
+      return true;
+  }
+  return false;
+}
+
+/* A local needs no room along the outer loops that hold all its references and carry none of its
+   values. */
 static unsigned contracted_depths(const nest *n, const site_list *sites, const site *own,
-                                  int array) {
-  if (n->arrays.at[array].kind != ARRAY_LOCAL)
+                                  const memref *ref) {
+  if (n->arrays.at[ref->array].kind != ARRAY_LOCAL)
     return 0;
   const node *common = own->leaf;
   EACH (other, *sites)
-    EACH (ref, other->statement->refs)
-      if (ref->array == array)
+    EACH (r, other->statement->refs)
+      if (r->array == ref->array)
         common = tree_common_ancestor(common, other->leaf);
   unsigned depths = 0;
-  for (int depth = 0; depth < own->path.count && tree_contains(own->path.at[depth], common);
+  for (int depth = 0; depth < own->path.count && tree_contains(own->path.at[depth], common) &&
+                      is_private_to(n, sites, ref, reuse_counter(n, own->path.at[depth]));
        depth++)
     depths |= 1U << depth;
   return depths;
@@ -80,7 +96,7 @@ static void add_reference(survey *v, const site_list *sites, const site *s, int 
                   .ref = ref,
                   .bytes = scalar_bytes(o->type),
                   .op = at,
-                  .moving = s->variance[at] & ~contracted_depths(n, sites, s, ref->array),
+                  .moving = s->variance[at] & ~contracted_depths(n, sites, s, ref),
                   .pack_depth = s->pack_depth[root]});
     own = &v->families.at[v->families.count - 1];
   }
@@ -245,6 +261,27 @@ static double misses(const survey *v, const node *t, const cache_level *cache) {
   return cycles;
 }
 
+/* Large locals cost page faults, and memory that the user did not ask for. */
+static double scratch_cycles(const survey *v) {
+  const double per_byte = 0.6;
+  const nest *n = v->model->nest;
+  double cycles = 0;
+  EACH (f, v->families) {
+    if (n->arrays.at[f->ref->array].kind != ARRAY_LOCAL || !f->written || !f->moving ||
+        is_counted(v, f, tree_root(f->site->leaf)))
+      continue;
+    int home = 0;
+    while (!(f->moving >> home & 1) &&
+           (memref_uses(n, f->ref, reuse_counter(n, f->site->path.at[home]))) &&
+           !n->variables.at[f->site->path.at[home]->counter].divisor)
+      home++;
+    double bytes = distinct_points(n, f, home) * f->bytes;
+    cycles += per_byte * bytes *
+              (bytes > (double)v->model->machine->caches[CACHE_LEVELS - 1].bytes * 4 ? 50 : 1);
+  }
+  return cycles;
+}
+
 double traffic_cycles(model *m, const node *root, const site_list *sites) {
   survey v = {.model = m};
   EACH (s, *sites) {
@@ -261,5 +298,5 @@ double traffic_cycles(model *m, const node *root, const site_list *sites) {
     most = fmax(most, cycles);
     sum += cycles;
   }
-  return most + (sum - most) / 4;
+  return most + (sum - most) / 4 + scratch_cycles(&v);
 }

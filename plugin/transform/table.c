@@ -18,6 +18,7 @@ static const struct {
     {{"lanes", "l?n", "lanes(LOOP[,VECTORS])"}, transform_lanes},
     {{"order", "l*l", "order(LOOP,...)"}, transform_order},
     {{"pack", "l", "pack(LOOP)"}, transform_pack},
+    {{"peel", "l", "peel(LOOP)"}, transform_peel},
     {{"privatize", "la", "privatize(LOOP,ARRAY)"}, transform_privatize},
     {{"separate", "l", "separate(LOOP)"}, transform_separate},
     {{"sink", "l", "sink(LOOP)"}, transform_sink},

@@ -2,6 +2,10 @@
    in each turn. */
 #include "transform/transform.h"
 
+#include "nest/fold.h"
+#include "nest/narrow.h"
+#include "nest/statement.h"
+
 enum { MOST_COPIES = 64, MOST_OPERATIONS = 20000 };
 
 long unroll_trips(nest *n, const node *loop, affine *first) {
@@ -17,6 +21,43 @@ long unroll_trips(nest *n, const node *loop, affine *first) {
       }
     }
   return trips;
+}
+
+static bool is_loaded(nest *n, const node *t, int array) {
+  reference_list references = depend_list(n, t, array);
+  EACH (r, references)
+    if (!reference_writes(*r))
+      return true;
+  return false;
+}
+
+/* A local whose loads have all been given their values directly needs no stores. */
+static const statement *without_spent_locals(nest *n, const node *leaf, const statement *before) {
+  const statement *s = leaf->statement;
+  bool *spent = NEW_ARRAY(n->arena, bool, n->arrays.count);
+  bool *seen = NEW_ARRAY(n->arena, bool, n->arrays.count);
+  EACH (o, before->ops) {
+    int array = o->code == OP_LOAD ? statement_ref(before, o)->array : NO_OP;
+    if (array == NO_OP || n->arrays.at[array].kind != ARRAY_LOCAL || seen[array])
+      continue;
+    seen[array] = true;
+    spent[array] = !is_loaded(n, tree_root(leaf), array);
+  }
+  bool *kept = NEW_ARRAY(n->arena, bool, s->ops.count);
+  for (int at = 0; at < s->ops.count; at++)
+    kept[at] = s->ops.at[at].code == OP_STORE && !spent[statement_ref(s, &s->ops.at[at])->array];
+  return statement_slice(n, s, kept);
+}
+
+static void fold_body(nest *n, node *parent) {
+  EACH (leaf, parent->body) {
+    const statement *before = (*leaf)->statement;
+    if (!before || (*leaf)->serial)
+      continue;
+    (*leaf)->statement = statement_fold(n, before, NULL);
+    (*leaf)->statement = statement_narrow(n, without_spent_locals(n, *leaf, before));
+  }
+  tree_tidy(n, parent);
 }
 
 const char *transform_unroll(schedule *s, const operand *operands, int count) {
@@ -42,5 +83,6 @@ const char *transform_unroll(schedule *s, const operand *operands, int count) {
     }
   tree_detach(loop);
   tree_tidy(n, parent);
+  fold_body(n, parent);
   return NULL;
 }

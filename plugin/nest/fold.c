@@ -1,0 +1,246 @@
+#include "nest/fold.h"
+
+#include "nest/narrow.h"
+#include "nest/statement.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  nest *nest;
+  folding *away;
+  op_graph graph;
+  statement *folded;
+  LIST(affine) forms; /* of the graph's operations, modulo their width; broken if there is none */
+  LIST(int) stores;
+} folder;
+
+static const affine no_form = {.broken = true};
+
+static const op *op_at(const folder *f, int at) { return &f->graph.ops.at[at]; }
+
+static affine form_of_op(folder *f, const op *o) {
+  nest *n = f->nest;
+  if (!scalar_is_integer(o->type))
+    return no_form;
+  affine a = o->arg[0] == NO_OP ? no_form : f->forms.at[o->arg[0]];
+  affine b = o->arg[1] == NO_OP ? no_form : f->forms.at[o->arg[1]];
+  switch (o->code) {
+  case OP_CONSTANT:
+    return affine_constant(scalar_wrap(scalar_integer(scalar_bytes(o->type), true), o->value));
+  case OP_INDEX:
+    return f->folded->indices.at[o->value];
+  case OP_INVARIANT:
+    return f->away ? affine_variable(nest_parameter(n, (int)o->value)) : no_form;
+  case OP_ADD:
+  case OP_SUBTRACT:
+    return affine_add(a, o->code == OP_ADD ? 1 : -1, b);
+  case OP_NEGATE:
+    return affine_scale(a, -1);
+  case OP_MULTIPLY:
+    return b.broken || b.count ? no_form : affine_scale(a, b.constant);
+  case OP_CONVERT:
+    return scalar_bytes(o->type) <= scalar_bytes(op_at(f, o->arg[0])->type) ? a : no_form;
+  default:
+    return no_form;
+  }
+}
+
+static int add(folder *f, op o) {
+  int at = graph_add(&f->graph, o);
+  while (f->forms.count < f->graph.ops.count)
+    PUSH(f->nest->arena, f->forms, form_of_op(f, op_at(f, f->forms.count)));
+  return at;
+}
+
+static int add_constant(folder *f, scalar type, long value) {
+  return add(f,
+             op_leaf(OP_CONSTANT, type, scalar_is_float(type) ? value : scalar_wrap(type, value)));
+}
+
+static int add_index(folder *f, scalar type, affine e) {
+  if (!e.count)
+    return add_constant(f, type, e.constant);
+  int number = 0;
+  while (number < f->folded->indices.count && !affine_equal(&f->folded->indices.at[number], &e))
+    number++;
+  if (number == f->folded->indices.count)
+    PUSH(f->nest->arena, f->folded->indices, e);
+  return add(f, op_leaf(OP_INDEX, type, number));
+}
+
+static void owe_range(folder *f, int at) {
+  scalar type = op_at(f, at)->type;
+  affine e = f->forms.at[at];
+  if (!scalar_is_signed(type))
+    domain_require(f->nest->arena, &f->away->in_range, e);
+  if (scalar_bytes(type) == sizeof(long))
+    return;
+  domain_require(f->nest->arena, &f->away->in_range, affine_offset(e, -scalar_lowest(type)));
+  domain_require(f->nest->arena, &f->away->in_range,
+                 affine_subtract(affine_constant(scalar_highest(type)), e));
+}
+
+/* Whether `e` keeps its sign over most of the counter's range, and which. */
+static int usual_sign(const folder *f, affine e) {
+  const double margin = 0.35;
+  long factor = e.broken ? 0 : affine_factor(&e, f->away->counter);
+  if (labs(factor) != 1 || nest_uses_in_floor(f->nest, &e, f->away->counter))
+    return 0;
+  double value = shape_value(f->nest, f->away->middle, &e);
+  return fabs(value) < margin * shape_extent(f->away->middle, f->away->counter) ? 0
+         : value > 0                                                            ? 1
+                                                                                : -1;
+}
+
+static void owe(folder *f, affine nonnegative) {
+  domain_require(f->nest->arena, &f->away->interior, nonnegative);
+}
+
+static int decide_order(folder *f, const op *o) {
+  affine gap = affine_subtract(f->forms.at[o->arg[1]], f->forms.at[o->arg[0]]);
+  int sign = usual_sign(f, gap);
+  if (!sign)
+    return NO_OP;
+  bool picks = o->code == OP_MIN || o->code == OP_MAX;
+  bool ties_agree = picks || o->code == (sign > 0 ? OP_LESS_EQUAL : OP_LESS);
+  owe(f, affine_offset(affine_scale(gap, sign), ties_agree ? 0 : -1));
+  owe_range(f, o->arg[0]);
+  owe_range(f, o->arg[1]);
+  if (picks)
+    return o->arg[(sign > 0) == (o->code == OP_MAX)];
+  return add_constant(f, T_BOOL, o->code == OP_NOT_EQUAL || (o->code != OP_EQUAL && sign > 0));
+}
+
+static int decide_remainder(folder *f, const op *o) {
+  affine divisor = f->forms.at[o->arg[1]];
+  for (long turns = 0; turns <= 1 && !divisor.broken; turns++) {
+    affine rest = affine_add(f->forms.at[o->arg[0]], -turns, divisor);
+    affine room = affine_offset(affine_subtract(divisor, rest), -1);
+    if (usual_sign(f, rest) <= 0 || usual_sign(f, room) <= 0)
+      continue;
+    owe(f, rest);
+    owe(f, room);
+    owe_range(f, o->arg[0]);
+    owe_range(f, o->arg[1]);
+    return add_index(f, o->type, rest);
+  }
+  return NO_OP;
+}
+
+static int decide(folder *f, const op *o) {
+  if (o->code == OP_REMAINDER)
+    return decide_remainder(f, o);
+  if (o->code == OP_MIN || o->code == OP_MAX || opcode_is_comparison(o->code))
+    return decide_order(f, o);
+  if (o->code != OP_CONVERT || !scalar_is_integer(o->type) || f->forms.at[o->arg[0]].broken ||
+      scalar_bytes(op_at(f, o->arg[0])->type) != sizeof(int) ||
+      scalar_bytes(o->type) != sizeof(long))
+    return NO_OP;
+  owe_range(f, o->arg[0]);
+  return add_index(f, o->type, f->forms.at[o->arg[0]]);
+}
+
+/* Moves the affine terms of an offset into `bytes`, and gives the rest, or NO_OP. */
+static int take_affine_terms(folder *f, int at, affine *bytes) {
+  op o = *op_at(f, at);
+  if (!f->forms.at[at].broken) {
+    *bytes = affine_add(*bytes, 1, f->forms.at[at]);
+    return NO_OP;
+  }
+  if (o.code != OP_ADD)
+    return at;
+  o.arg[0] = take_affine_terms(f, o.arg[0], bytes);
+  o.arg[1] = take_affine_terms(f, o.arg[1], bytes);
+  return o.arg[0] == NO_OP ? o.arg[1] : o.arg[1] == NO_OP ? o.arg[0] : add(f, o);
+}
+
+/* Only dependence tests care how an address is split, and they ignore arrays that are not written.
+ */
+static void straighten(folder *f, op *o, memref *ref) {
+  const nest_array *array = &f->nest->arrays.at[ref->array];
+  if (!ref->scattered || array->written)
+    return;
+  affine *subscripts =
+      arena_copy(f->nest->arena, ref->subscripts, array->rank * sizeof *subscripts);
+  int rest = take_affine_terms(f, o->arg[0], &subscripts[0]);
+  if (subscripts[0].broken || (rest == NO_OP && array->kind == ARRAY_ROWS))
+    return;
+  o->arg[0] = rest;
+  ref->scattered = rest != NO_OP;
+  ref->subscripts = subscripts;
+}
+
+static int table_entry(folder *f, const op *load, const memref *ref) {
+  const nest_array *array = &f->nest->arrays.at[ref->array];
+  long at = 0;
+  for (int d = 0; d < array->rank; d++) {
+    if (ref->subscripts[d].count || array->strides[d].invariant != NO_OP)
+      return NO_OP;
+    at += ref->subscripts[d].constant * array->strides[d].bytes;
+  }
+  if (ref->scattered || at < 0 || at + scalar_bytes(load->type) > array->contents.count)
+    return NO_OP;
+  long bits = 0;
+  float single = 0;
+  memcpy(load->type == T_F32 ? (void *)&single : &bits, array->contents.at + at,
+         scalar_bytes(load->type));
+  return add_constant(f, load->type, load->type == T_F32 ? scalar_from_double(single) : bits);
+}
+
+static int stored_value(const folder *f, const op *load, const memref *ref) {
+  for (int i = f->stores.count - 1; i >= 0; i--) {
+    const op *store = op_at(f, f->stores.at[i]);
+    const memref *target = statement_ref(f->folded, store);
+    if (target->array != ref->array)
+      continue;
+    bool same = store->guard == NO_OP && memref_same_cell(f->nest, target, ref);
+    return same && f->nest->arrays.at[ref->array].kind == ARRAY_LOCAL && store->type == load->type
+               ? store->arg[1]
+               : NO_OP;
+  }
+  return NO_OP;
+}
+
+static int fold_access(folder *f, op o, memref ref) {
+  straighten(f, &o, &ref);
+  int known = o.code == OP_STORE ? NO_OP : table_entry(f, &o, &ref);
+  if (known == NO_OP && o.code == OP_LOAD)
+    known = stored_value(f, &o, &ref);
+  if (known != NO_OP) {
+    /* Updates that have been joined no longer stand alone. */
+    EACH (other, f->folded->refs)
+      other->reduces &= other->array != ref.array;
+    return known;
+  }
+  EACH (store, f->stores)
+    ref.reduces &= statement_ref(f->folded, op_at(f, *store))->array != ref.array ||
+                   statement_ref(f->folded, op_at(f, *store))->reduces;
+  o.value = f->folded->refs.count;
+  PUSH(f->nest->arena, f->folded->refs, ref);
+  int at = add(f, o);
+  if (o.code == OP_STORE)
+    PUSH(f->nest->arena, f->stores, at);
+  return at;
+}
+
+static int fold_op(folder *f, const statement *s, op o) {
+  if (o.guard != NO_OP && op_at(f, o.guard)->code == OP_CONSTANT && !op_at(f, o.guard)->value)
+    return add_constant(f, o.type, 0);
+  if (o.code == OP_INDEX)
+    return add_index(f, o.type, s->indices.at[o.value]);
+  if (opcode_is_memory(o.code))
+    return fold_access(f, o, *statement_ref(s, &o));
+  int decided = f->away && opcode_is_arithmetic(o.code) ? decide(f, &o) : NO_OP;
+  return decided == NO_OP ? add(f, o) : decided;
+}
+
+statement *statement_fold(nest *n, const statement *s, folding *away) {
+  folder f = {n, away, {.arena = n->arena}, statement_empty_like(n, s), {0}, {0}};
+  int *numbers = NEW_ARRAY(n->arena, int, s->ops.count);
+  for (int at = 0; at < s->ops.count; at++)
+    numbers[at] = fold_op(&f, s, op_renumber(s->ops.at[at], numbers));
+  f.folded->ops = f.graph.ops;
+  return statement_prune(n, f.folded);
+}

@@ -1,0 +1,139 @@
+#include "plan/sizes.h"
+
+#include "nest/footprint.h"
+
+#include <math.h>
+
+static const double ladder[] = {1,  2,  3,  4,   6,   8,   12,  16,  24,   32,
+                                48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048};
+enum { RUNGS = sizeof ladder / sizeof *ladder, COMMON_SIZE = 6, ALL_SIZES = -1 };
+
+/* The cycles of a call before its first iteration. They count several times: the model is least
+   sure of short runs. */
+static double call_cycles(const nest *n) {
+  enum { CALL = 90, PER_ARRAY = 25, PER_ROW_TABLE = 300, PER_ASSUMPTION = 3 };
+  double cycles = CALL + PER_ASSUMPTION * n->assumptions.count;
+  EACH (array, n->arrays)
+    cycles += array->kind == ARRAY_ROWS     ? PER_ROW_TABLE
+              : array->kind == ARRAY_MEMORY ? PER_ARRAY
+                                            : 0;
+  return cycles;
+}
+
+static double inspection_cycles(nest *n, const double *parameters) {
+  enum { PER_INDEX = 2, PER_ROW = 45 };
+  reference_list references = depend_list(n, n->root, NO_OP);
+  double cycles = 0;
+  table seen = {0};
+  EACH (r, references) {
+    int array = reference_memref(*r)->array;
+    long key[] = {r->leaf->statement->id, reference_op(*r)->arg[0], array};
+    if (key[1] == NO_OP || !footprint_matters(n, array) ||
+        table_slot(n->arena, &seen, key, sizeof key)->number++)
+      continue;
+    reach how = footprint_reach(n, *r);
+    shape size = shape_of_domain(n, &r->leaf->statement->domain, parameters);
+    double points = how.kind == REACH_INSPECTED;
+    EACH (counter, how.counters)
+      points *= shape_extent(&size, *counter);
+    cycles += points * (n->arrays.at[array].kind == ARRAY_ROWS ? PER_ROW : PER_INDEX);
+  }
+  return cycles;
+}
+
+estimate sizes_gain(const contest *c, const double *parameters) {
+  model own = model_new(c->nest, c->machine, parameters);
+  estimate after = model_estimate(&own, c->root);
+  estimate before = baseline_estimate(c->compiled, parameters);
+  double extra = call_cycles(c->nest) + inspection_cycles(c->nest, parameters);
+  return (estimate){before.cycles / (after.cycles + extra),
+                    before.compute / (after.compute + extra)};
+}
+
+/* The parameters with one size, or with all, cut to at most `size`. */
+static double *shrunk(const nest *n, const double *parameters, int which, double size) {
+  double *values = arena_copy(n->arena, parameters, n->parameter_count * sizeof *parameters);
+  for (int v = 0; v < n->parameter_count; v++)
+    if (which == ALL_SIZES || v == which)
+      values[v] = fmin(values[v], size);
+  return values;
+}
+
+/* The least size from which on the plan wins, taking it to win at the sizes that it was made for.
+ */
+static double least_size(const contest *c, const double *parameters, int which, double wanted) {
+  int losing = -1;
+  int winning = RUNGS - 1;
+  while (winning - losing > 1) {
+    int rung = (losing + winning) / 2;
+    *(sizes_gain(c, shrunk(c->nest, parameters, which, ladder[rung])).cycles >= wanted ? &winning
+                                                                                       : &losing) =
+        rung;
+  }
+  return ladder[winning];
+}
+
+static const node *heaviest_in_source(nest *n, const machine *m, const double *parameters) {
+  model own = model_new(n, m, parameters);
+  return model_heaviest(&own, n->root);
+}
+
+static size_condition product_of(nest *n, const node *leaf, const variable_list *counters,
+                                 const double *parameters) {
+  shape size = shape_of_domain(n, &leaf->statement->domain, parameters);
+  size_condition c = {.where = leaf->statement->domain};
+  double least = 1;
+  EACH (counter, *counters) {
+    PUSH(n->arena, c.counters, *counter);
+    least *= size.range[shape_place(&size, *counter)];
+  }
+  c.least = lround(fmin(least, 1e15));
+  return c;
+}
+
+static void require_lengths(nest *n, const node *leaf, const double *parameters,
+                            const double *least, size_test *test) {
+  variable_list counters = tree_counters(n, leaf);
+  EACH (counter, counters) {
+    variable_list alone = {counter, 1, 1};
+    size_condition c = product_of(n, leaf, &alone, least);
+    if (c.least > 1 && c.least < product_of(n, leaf, &alone, parameters).least)
+      PUSH(n->arena, *test, c);
+  }
+}
+
+size_test sizes_test(const contest *c, const double *parameters, const double **neglected) {
+  const double clear_win = 1.12;
+  nest *n = c->nest;
+  double wanted = fmin(clear_win, 0.98 * sizes_gain(c, parameters).cycles);
+  const node *leaf = heaviest_in_source(n, c->machine, parameters);
+  variable_list counters = tree_counters(n, leaf);
+  size_test test = {0};
+  PUSH(n->arena, test,
+       product_of(n, leaf, &counters,
+                  shrunk(n, parameters, ALL_SIZES, least_size(c, parameters, ALL_SIZES, wanted))));
+  int sizes = 0;
+  for (int v = 0; v < n->parameter_count; v++)
+    sizes += parameters[v] > 1;
+  *neglected = NULL;
+  for (int v = 0; v < n->parameter_count && sizes > 1; v++) {
+    double least = parameters[v] > 1 ? least_size(c, parameters, v, wanted) : 1;
+    if (least > 1)
+      require_lengths(n, leaf, parameters, shrunk(n, parameters, v, fmin(least, parameters[v] - 1)),
+                      &test);
+    if (least >= COMMON_SIZE)
+      *neglected =
+          shrunk(n, *neglected ? *neglected : parameters, v, fmin(least * 2 / 3, 2 * COMMON_SIZE));
+  }
+  return test;
+}
+
+size_test sizes_least_test(nest *n, const machine *m) {
+  const node *leaf = heaviest_in_source(n, m, shape_usual_sizes(n));
+  variable_list counters = tree_counters(n, leaf);
+  size_condition c = product_of(n, leaf, &counters, shape_usual_sizes(n));
+  c.least = lround(fmin((double)c.least, 4 * call_cycles(n) / leaf->statement->ops.count));
+  size_test test = {0};
+  PUSH(n->arena, test, c);
+  return test;
+}
