@@ -2,6 +2,7 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,12 +31,30 @@ static void *zeroed(size_t size) {
 
 arena *arena_new(void) { return zeroed(sizeof(arena)); }
 
-void arena_free(arena *a) {
-  for (chunk *c = a ? a->newest : NULL, *previous = NULL; c; c = previous) {
-    previous = c->previous;
+static void free_chunks(arena *a, const chunk *kept) {
+  while (a->newest != kept) {
+    chunk *c = a->newest;
+    a->newest = c->previous;
     free(c);
   }
+}
+
+void arena_free(arena *a) {
+  if (a)
+    free_chunks(a, NULL);
   free(a);
+}
+
+arena_mark arena_save(const arena *a) {
+  return (arena_mark){a->newest, a->free, a->left, a->total};
+}
+
+void arena_restore(arena *a, arena_mark mark) {
+  bool same_chunk = mark.free + mark.left == a->free + a->left;
+  if (mark.left)
+    memset(mark.free, 0, same_chunk ? mark.left - a->left : mark.left);
+  free_chunks(a, mark.newest);
+  *a = (arena){mark.newest, mark.free, mark.left, mark.total};
 }
 
 size_t arena_size(const arena *a) { return a->total; }

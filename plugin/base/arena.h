@@ -10,6 +10,16 @@ arena *arena_new(void);
 void arena_free(arena *a);
 size_t arena_size(const arena *a);
 
+/* Frees all that was allocated since the mark was taken. */
+typedef struct {
+  void *newest;
+  char *free;
+  size_t left, total;
+} arena_mark;
+
+arena_mark arena_save(const arena *a);
+void arena_restore(arena *a, arena_mark mark);
+
 /* Zeroed memory. Like the compiler around it, the process ends when the system has none left. */
 void *arena_alloc(arena *a, size_t size);
 void *arena_copy(arena *a, const void *from, size_t size);

@@ -249,6 +249,10 @@ void translation::store_outputs() {
 
 void translation::translate_nest(class loop *nest) {
   root = nest;
+  for (basic_block block : blocks_of(nest, order))
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (gimple_vdef(gsi_stmt(at)))
+        stores.push_back(gsi_stmt(at));
   translate_loop(nest);
   if (!refused.text)
     store_outputs();

@@ -6,6 +6,7 @@
 namespace {
 
 const size_t most_members = 128;
+const size_t most_stores_to_ask = 1000;
 
 struct member {
   long offset;
@@ -87,6 +88,11 @@ long accessed_bytes(tree name, int depth) {
       return bytes;
   }
   return 0;
+}
+
+bool is_defined_in(class loop *loop, tree name) {
+  basic_block block = gimple_bb(SSA_NAME_DEF_STMT(name));
+  return block && flow_bb_inside_loop_p(loop, block);
 }
 
 byte_list constant_contents(arena *a, tree object) {
@@ -241,10 +247,35 @@ int translation::access(const place &where, long offset, scalar type, int stored
   return stored == NO_OP ? convert(type, value) : value;
 }
 
+/* A load that GCC itself could move out of the nest is made by the host. The variable's address
+   then stays private, and the host's own loops are optimised as before. */
+int translation::steady_load(tree reference, scalar type) {
+  poly_int64 offset = 0;
+  tree base = root ? get_addr_base_and_unit_offset(reference, &offset) : NULL_TREE;
+  tree pointer = base && TREE_CODE(base) == MEM_REF ? TREE_OPERAND(base, 0) : NULL_TREE;
+  if (!base ||
+      (pointer ? TREE_CODE(pointer) != SSA_NAME || is_defined_in(root, pointer) : !VAR_P(base)) ||
+      tree_could_trap_p(reference) || TREE_CODE(TREE_TYPE(reference)) == COMPLEX_TYPE ||
+      (VAR_P(base) && !is_global_var(base) && DECL_CONTEXT(base) != current_function_decl) ||
+      stores.size() > most_stores_to_ask)
+    return NO_OP;
+  for (const auto &[known, value] : steady_loads)
+    if (operand_equal_p(known, reference, 0) &&
+        types_compatible_p(TREE_TYPE(known), TREE_TYPE(reference)))
+      return value;
+  bool steady = std::none_of(stores.begin(), stores.end(), [&](gimple *store) {
+    return stmt_may_clobber_ref_p(store, reference);
+  });
+  steady_loads.emplace_back(reference, steady ? input(reference, type) : NO_OP);
+  return steady_loads.back().second;
+}
+
 /* Fortran's logicals are wider than their one bit. */
 lifted translation::load(tree reference) {
   tree type = TREE_TYPE(reference);
   scalar kind = type_of(type);
+  if (int steady = refused.text ? NO_OP : steady_load(reference, kind); steady != NO_OP)
+    return {steady};
   place where = locate(reference);
   if (refused.text)
     return {where.address, TREE_CODE(type) == COMPLEX_TYPE ? where.address : NO_OP};

@@ -34,6 +34,8 @@ private:
   class loop *root = nullptr;
   std::map<tree, lifted> values;
   std::map<tree, int> object_addresses;
+  std::vector<gimple *> stores; /* the nest's statements that may write memory */
+  std::vector<std::pair<tree, int>> steady_loads;
   std::map<edge, int> edge_guards;
   std::map<basic_block, int> block_guards;
 
@@ -76,6 +78,7 @@ private:
   int object_address(tree object, place *where);
   place locate(tree reference);
   int access(const place &where, long offset, scalar type, int stored);
+  int steady_load(tree reference, scalar type);
   lifted load(tree reference);
   void store(tree reference, lifted value);
   void copy_aggregate(tree to, tree from);

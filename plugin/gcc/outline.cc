@@ -7,7 +7,7 @@ namespace {
 const char kernel_attribute[] = "cmic kernel";
 
 struct pending_program {
-  tree entry;
+  tree guard, run;
   program code;
   arena *memory;
 };
@@ -100,6 +100,15 @@ std::vector<tree> add_parameters(tree function) {
   return parameters;
 }
 
+/* Nothing that cmic writes is the user's to be warned about. */
+void silence(gimple_seq code) {
+  for (gimple_stmt_iterator at = gsi_start(code); !gsi_end_p(at); gsi_next(&at)) {
+    gimple_set_no_warning(gsi_stmt(at), true);
+    if (gimple_assign_load_p(gsi_stmt(at)) && EXPR_P(gimple_assign_rhs1(gsi_stmt(at))))
+      suppress_warning(gimple_assign_rhs1(gsi_stmt(at)));
+  }
+}
+
 void define(tree function, const kernel *k, const std::vector<tree> &versions) {
   DECL_RESULT(function) =
       build_decl(UNKNOWN_LOCATION, RESULT_DECL, NULL_TREE, TREE_TYPE(TREE_TYPE(function)));
@@ -110,9 +119,7 @@ void define(tree function, const kernel *k, const std::vector<tree> &versions) {
   push_struct_function(function);
   init_tree_ssa(cfun);
   body.emit_body();
-  /* Nothing in a kernel is the user's to be warned about. */
-  for (gimple_stmt_iterator at = gsi_start(body.code); !gsi_end_p(at); gsi_next(&at))
-    gimple_set_no_warning(gsi_stmt(at), true);
+  silence(body.code);
   gimple_set_body(function, gimple_seq_alloc_with_stmt(
                                 gimple_build_bind(NULL_TREE, body.code, DECL_INITIAL(function))));
   cfun->curr_properties |= PROP_gimple_any;
@@ -121,19 +128,24 @@ void define(tree function, const kernel *k, const std::vector<tree> &versions) {
   cgraph_node::add_new_function(function, false);
 }
 
+void set_target(tree function, const machine *m) {
+  if (m->target)
+    targetm.target_option.valid_attribute_p(
+        function, NULL_TREE,
+        build_tree_list(NULL_TREE, build_string(strlen(m->target) + 1, m->target)), 0);
+}
+
 void define_program(const pending_program &p) {
   std::vector<tree> versions;
   EACH (version, p.code.versions) {
     const machine *m = (*version)->machine;
-    tree function = declare(p.entry, TREE_TYPE(p.entry), m->name);
-    if (m->target)
-      targetm.target_option.valid_attribute_p(
-          function, NULL_TREE,
-          build_tree_list(NULL_TREE, build_string(strlen(m->target) + 1, m->target)), 0);
-    define(function, *version, {});
-    versions.push_back(function);
+    versions.push_back(p.code.run ? declare(p.run, TREE_TYPE(p.run), m->name) : p.run);
+    set_target(versions.back(), m);
+    define(versions.back(), *version, {});
   }
-  define(p.entry, p.code.entry, versions);
+  if (p.code.run)
+    define(p.run, p.code.run, versions);
+  define(p.guard, p.code.guard, {});
   arena_free(p.memory);
 }
 
@@ -163,6 +175,7 @@ std::vector<tree> pass_inputs(const translation &source, tree results, gimple_se
 }
 
 void append(basic_block block, gimple_seq code) {
+  silence(code);
   gimple_stmt_iterator end = gsi_last_bb(block);
   gsi_insert_seq_after(&end, code, GSI_CONTINUE_LINKING);
 }
@@ -232,25 +245,23 @@ void merge_output(class loop *loop, tree name, tree results, long offset, edge f
   add_phi_arg(phi, stored, from_kernel, UNKNOWN_LOCATION);
 }
 
-tree call_entry(basic_block block, class loop *loop, const std::vector<tree> &arguments,
-                const program &replacement, arena *a) {
+gcall *call_new_function(basic_block block, location_t place, const std::vector<tree> &arguments,
+                         const char *suffix) {
   auto_vec<tree> list;
   for (tree argument : arguments)
     list.safe_push(argument);
-  tree entry = declare(current_function_decl, function_type(type_for(T_I32), arguments), "cmic");
-  pending.push_back({entry, replacement, a});
-  gcall *call = gimple_build_call_vec(entry, list);
-  gimple_call_set_lhs(call, make_ssa_name(type_for(T_I32)));
-  gimple_set_location(call, loop_place(loop));
-  gimple_set_no_warning(call, true);
+  gcall *call = gimple_build_call_vec(
+      declare(current_function_decl, function_type(type_for(T_I64), arguments), suffix), list);
+  gimple_set_location(call, place);
   append(block, gimple_seq_alloc_with_stmt(call));
-  return gimple_call_lhs(call);
+  return call;
 }
 
 } // namespace
 
 void outline_nest(class loop *loop, const translation &source, const program &replacement,
                   arena *a) {
+  location_t place = loop_place(loop);
   if (MAY_HAVE_DEBUG_BIND_STMTS)
     reset_debug_uses_after(loop);
   free_dominance_info(CDI_DOMINATORS);
@@ -278,9 +289,18 @@ void outline_nest(class loop *loop, const translation &source, const program &re
         branch_off(before, NE_EXPR, test.value_of(replacement.test_result), boolean_false_node);
     make_single_succ_edge(calling, original, EDGE_FALLTHRU);
   }
-  tree outcome = call_entry(calling, loop, arguments, replacement, a);
-  basic_block done =
-      branch_off(calling, EQ_EXPR, outcome, build_int_cst(TREE_TYPE(outcome), RAN_TRANSFORMED));
+  /* Nothing that GCC knows of memory is lost on the way to the original loops. A looping call is
+     neither moved nor dropped, which matters since the guard may take scratch memory. */
+  gcall *guard = call_new_function(calling, place, arguments, "cmic_guard");
+  DECL_PURE_P(gimple_call_fndecl(guard)) = DECL_LOOPING_CONST_OR_PURE_P(gimple_call_fndecl(guard)) =
+      1;
+  tree ticket = make_ssa_name(type_for(T_I64));
+  gimple_call_set_lhs(guard, ticket);
+  update_stmt(guard);
+  basic_block done = branch_off(calling, NE_EXPR, ticket, build_zero_cst(TREE_TYPE(ticket)));
+  arguments.push_back(ticket);
+  gcall *run = call_new_function(done, place, arguments, "cmic");
+  pending.push_back({gimple_call_fndecl(guard), gimple_call_fndecl(run), replacement, a});
   edge from_kernel = make_single_succ_edge(done, join, EDGE_FALLTHRU);
   for (size_t i = 0; i < source.outputs.size(); i++)
     merge_output(loop, source.outputs[i], results, static_cast<long>(i) * translation::OUTPUT_BYTES,

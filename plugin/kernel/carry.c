@@ -76,7 +76,6 @@ cell_list carry_begin(lowering *l, const node_list *leaves) {
 }
 
 void carry_enter(lowering *l, const cell_list *carried) {
-  l->cached.count = 0;
   EACH (c, *carried) {
     cell held = *c;
     held.value = kernel_get(l->k, c->value);

@@ -70,6 +70,30 @@ cell *cells_find_promoted(lowering *l, const cell *wanted) {
   return NULL;
 }
 
+/* Makes the stores that were put off, where `touched` may need them, or for NULL everywhere. */
+static void settle(lowering *l, const cell *touched) {
+  EACH (c, l->cached)
+    if (c->written && (!touched || may_overlap(l, c, touched))) {
+      memory_store(l, &c->location, c->value, NO_OP);
+      c->written = false;
+    }
+}
+
+void cells_forget(lowering *l) {
+  settle(l, NULL);
+  l->cached.count = 0;
+}
+
+/* Whether a later copy of the statement will store to the same cell. */
+static bool will_be_overwritten(const lowering *l, const instance *in, int at) {
+  const op *o = &in->leaf->statement->ops.at[at];
+  EACH (open, l->levels)
+    if (open->offset < (open->copies - 1) * open->lanes && o->arg[0] == NO_OP &&
+        !memref_uses(l->nest, statement_ref(in->leaf->statement, o), open->counter))
+      return true;
+  return false;
+}
+
 int cells_load(lowering *l, instance *in, int at, int guard) {
   cell wanted = cells_identify(l, in, at);
   const cell *promoted = cells_find_promoted(l, &wanted);
@@ -78,6 +102,7 @@ int cells_load(lowering *l, instance *in, int at, int guard) {
   EACH (c, l->cached)
     if (cells_same(l, c, &wanted))
       return c->value;
+  settle(l, &wanted);
   location where = memory_locate(l, in, at);
   wanted.value = memory_load(l, &where, guard);
   if (guard == NO_OP)
@@ -95,14 +120,20 @@ void cells_store(lowering *l, instance *in, int at, int value, int guard) {
     kernel_set(k, promoted->value, value);
     return;
   }
-  location where = memory_locate(l, in, at);
-  memory_store(l, &where, value, guard);
+  stored.location = memory_locate(l, in, at);
+  stored.value = value;
+  bool is_known = guard == NO_OP && (stored.lanes == 1 || stored.location.distinct);
+  EACH (c, l->cached)
+    c->written &= !(is_known && cells_same(l, c, &stored));
+  settle(l, &stored);
+  stored.written = is_known && will_be_overwritten(l, in, at);
+  if (!stored.written)
+    memory_store(l, &stored.location, value, guard);
   int kept = 0;
   EACH (c, l->cached)
     if (!may_overlap(l, c, &stored))
       l->cached.at[kept++] = *c;
   l->cached.count = kept;
-  stored.value = value;
-  if (guard == NO_OP && (stored.lanes == 1 || where.step))
+  if (is_known)
     PUSH(l->arena, l->cached, stored);
 }

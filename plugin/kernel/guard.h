@@ -41,8 +41,8 @@ span guard_affine_bytes(lowering *l, const reference_list *references, const var
 /* For each dimension, the range of the references' subscripts. */
 span *guard_subscripts(lowering *l, const reference_list *references, const variable_list *fixed);
 
-/* inspect.c. The range of the offset that a reference takes from data. */
-span inspect_offsets(lowering *l, reference r, const reach *how);
+/* inspect.c. The range of one term of the offset that a reference takes from data. */
+span inspect_offsets(lowering *l, reference r, const reach *how, int term);
 
 /* Checks that no written row meets another row, or one of the `others`. */
 void inspect_rows(guard *g, const reference_list *rows, const extent_list *others);

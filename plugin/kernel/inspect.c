@@ -37,21 +37,21 @@ static void end_scan(lowering *l, scan *s) {
 }
 
 /* Opens a branch for the points at which the offset is really used, as far as that is known. */
-static int begin_offset(lowering *l, reference r, const reach *how) {
+static int begin_offset(lowering *l, reference r, const reach *how, int term) {
   instance in = body_instance(l, r.leaf);
   const op *o = reference_op(r);
-  int offset = body_value(l, &in, o->arg[0]);
+  int offset = body_value(l, &in, how->terms.at[term].op);
   kernel_if(l->k, how->guarded ? body_value(l, &in, o->guard) : kernel_true(l->k));
   return offset;
 }
 
-span inspect_offsets(lowering *l, reference r, const reach *how) {
+span inspect_offsets(lowering *l, reference r, const reach *how, int term) {
   kernel *k = l->k;
   span none = lower_no_span(l);
   int low = kernel_variable(k, none.low);
   int high = kernel_variable(k, none.high);
-  scan s = begin_scan(l, r, &how->counters);
-  int offset = begin_offset(l, r, how);
+  scan s = begin_scan(l, r, &how->terms.at[term].counters);
+  int offset = begin_offset(l, r, how, term);
   kernel_set(k, low, kernel_binary(k, OP_MIN, kernel_get(k, low), offset));
   kernel_set(k, high, kernel_binary(k, OP_MAX, kernel_get(k, high), offset));
   kernel_end_if(k);
@@ -136,9 +136,9 @@ static void record_family(lowering *l, const row_family *f, int records, int cou
   const memref *ref = reference_memref(model);
   reference_list all = depend_list(l->nest, l->nest->root, ref->array);
   const span *ranges = guard_subscripts(l, &all, &(variable_list){0});
-  scan s = begin_scan(l, model, &f->how.counters);
-  int pointer = begin_offset(l, model, &f->how);
-  span bytes = guard_affine_bytes(l, &f->members, &f->how.counters);
+  scan s = begin_scan(l, model, &f->how.terms.at[0].counters);
+  int pointer = begin_offset(l, model, &f->how, 0);
+  span bytes = guard_affine_bytes(l, &f->members, &f->how.terms.at[0].counters);
   bytes.low = kernel_add(k, pointer, bytes.low);
   bytes.high = kernel_add(k, pointer, bytes.high);
   append_record(k, records, count, bytes, owner_of(l, ref, ranges),
@@ -150,7 +150,7 @@ static void record_family(lowering *l, const row_family *f, int records, int cou
 static int most_records(lowering *l, const row_family *f) {
   int count = kernel_long(l->k, 1);
   domain where = footprint_domain(l->nest, f->members.at[0]);
-  EACH (counter, f->how.counters) {
+  EACH (counter, f->how.terms.at[0].counters) {
     sample only = {&where, affine_variable(*counter)};
     count = storage_product(
         l, count, storage_side(l, &(sample_list){&only, 1, 1}, &(variable_list){0}).extent);

@@ -217,10 +217,15 @@ int kernel_extract(kernel *k, int value, int lane) {
     return whole->kind == K_BUILD ? whole->items.at[lane] : whole->op.arg[0];
   if (whole->op.type != T_BOOL)
     return kernel_pure(k, K_EXTRACT, whole->op.type, 1, value, lane);
-  scalar type = scalar_integer(whole->mask_bytes, true);
-  int zero = kernel_constant(k, type, 0);
-  int ones = kernel_select(k, value, kernel_constant(k, type, -1), zero);
-  return kernel_binary(k, OP_NOT_EQUAL, kernel_extract(k, ones, lane), zero);
+  return kernel_binary(k, OP_NOT_EQUAL, kernel_lane_bits(k, value, lane), kernel_long(k, 0));
+}
+
+int kernel_lane_bits(kernel *k, int mask, int lane) {
+  if (kernel_lanes(k, mask) == 1)
+    return kernel_unary(k, OP_NEGATE, T_I64, kernel_unary(k, OP_CONVERT, T_I64, mask));
+  scalar type = scalar_integer(kernel_at(k, mask)->mask_bytes, true);
+  int ones = kernel_select(k, mask, kernel_constant(k, type, -1), kernel_constant(k, type, 0));
+  return kernel_unary(k, OP_CONVERT, T_I64, kernel_extract(k, ones, lane));
 }
 
 int kernel_any(kernel *k, int mask) {

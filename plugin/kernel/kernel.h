@@ -55,7 +55,7 @@ typedef struct {
   value_list items;
 } open_block;
 
-/* It takes the nest's inputs and returns an int. */
+/* It takes the nest's inputs and returns a T_I64. */
 typedef struct {
   arena *arena;
   const nest *nest;
@@ -102,6 +102,9 @@ int kernel_splat(kernel *k, int value, int lanes);
 int kernel_build(kernel *k, const int *values, int lanes);
 int kernel_shuffle(kernel *k, int a, int b, const int *picks);
 int kernel_extract(kernel *k, int value, int lane);
+
+/* A lane of a mask as a T_I64 with all bits set or none. */
+int kernel_lane_bits(kernel *k, int mask, int lane);
 int kernel_any(kernel *k, int mask);
 
 /* A `mask` may be NO_OP. A `fixed` load reads memory that does not change while its block runs. */

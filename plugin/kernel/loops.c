@@ -115,19 +115,21 @@ static void lower_run(lowering *l, const node_list *run, const region *r) {
   }
   kernel_if(k, any);
   rolling rolled = roll(l, bits);
-  l->cached.count = 0;
   do {
     for (int i = 0; i < run->count; i++) {
       bool tested = rest[i].count && (bits || run->count > 1);
-      if (tested)
+      if (tested) {
+        cells_forget(l);
         kernel_if(k, holds(l, &rest[i], FOR_ALL));
+      }
       body_statement(l, run->at[i]);
       if (tested) {
+        cells_forget(l);
         kernel_end_if(k);
-        l->cached.count = 0;
       }
     }
   } while (lower_next_copy(l));
+  cells_forget(l);
   unroll(l, &rolled);
   kernel_end_if(k);
 }
@@ -183,6 +185,7 @@ static void iterate_innermost(lowering *l, const region *r, const cell_list *car
       body_statement(l, *leaf);
   } while (lower_next_copy(l));
   carry_leave(l, carried, &r->active);
+  cells_forget(l);
 }
 
 /* The iterations from `first` to `last`, which are a whole number of blocks and at least one. */

@@ -59,7 +59,8 @@ typedef struct {
   int spacing; /* the elements from lane to lane if whole vectors are worth loading, else zero */
   int *pointers;
   long *offsets;
-  bool fixed; /* nothing writes there */
+  bool distinct; /* no two of its lanes are the same cell */
+  bool fixed;    /* nothing writes there */
 } location;
 
 /* A value of a written array that a register holds. */
@@ -71,7 +72,7 @@ typedef struct {
   int copy;    /* the copy that has this partial reduction to itself, or NO_OP */
   int initial; /* if the source may never store to it: it is written back only if it has changed */
   opcode reduction;
-  bool written;
+  bool written; /* and not yet stored */
   location location;
 } cell;
 
@@ -168,6 +169,9 @@ void memory_store(lowering *l, const location *where, int value, int guard);
 cell cells_identify(lowering *l, instance *in, int at);
 bool cells_same(const lowering *l, const cell *a, const cell *b);
 cell *cells_find_promoted(lowering *l, const cell *wanted);
+
+/* Before a block of the kernel ends or begins: what registers hold goes to memory. */
+void cells_forget(lowering *l);
 int cells_load(lowering *l, instance *in, int at, int guard);
 void cells_store(lowering *l, instance *in, int at, int value, int guard);
 

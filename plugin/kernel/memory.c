@@ -85,9 +85,12 @@ location memory_locate(lowering *l, instance *in, int at) {
   if (lanes && (gathers || memref_uses(l->nest, ref, lanes->counter))) {
     where.lanes = lanes->lanes;
     long step = 0;
+    where.distinct = !gathers;
+    EACH (term, terms)
+      where.distinct &= !nest_uses_in_floor(l->nest, &term->subscript, lanes->counter);
     if (!gathers && lane_step(l, &terms, lanes->counter, &step)) {
       where.step = labs(step) == scalar_bytes(o->type) ? step : 0;
-      where.spacing = where.fixed ? machine_spacing(step, scalar_bytes(o->type), where.lanes) : 0;
+      where.spacing = machine_spacing(step, scalar_bytes(o->type), where.lanes);
     }
   }
   where.pointers = NEW_ARRAY(l->arena, int, where.lanes);
@@ -116,7 +119,10 @@ static int lane_pointer(lowering *l, const location *where, int lane, int mask, 
     return where->pointers[lane];
   int pointer = kernel_offset(k, where->pointers[lane], kernel_long(k, *offset));
   *offset = 0;
-  return kernel_select(k, kernel_extract(k, mask, lane), pointer, l->sink);
+  int spare = kernel_unary(k, OP_CONVERT, T_I64, l->sink);
+  int away = kernel_binary(k, OP_SUBTRACT, kernel_unary(k, OP_CONVERT, T_I64, pointer), spare);
+  int kept = kernel_binary(k, OP_AND, away, kernel_lane_bits(k, mask, lane));
+  return kernel_unary(k, OP_CONVERT, T_POINTER, kernel_binary(k, OP_ADD, spare, kept));
 }
 
 static bool moves_at_once(const lowering *l, const location *where, int mask) {
@@ -179,6 +185,8 @@ int memory_load(lowering *l, const location *where, int guard) {
   kernel *k = l->k;
   if (guard == NO_OP || (where->lanes > 1 && kernel_lanes(k, guard) > 1))
     return load_lanes(l, where, guard);
+  if (where->lanes == 1 && l->sink != NO_OP)
+    return load_lanes(l, where, kernel_any(k, guard));
   int value = kernel_variable(k, kernel_splat(k, kernel_constant(k, where->type, 0), where->lanes));
   kernel_if(k, kernel_any(k, guard));
   kernel_set(k, value, load_lanes(l, where, NO_OP));

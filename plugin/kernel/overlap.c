@@ -116,9 +116,12 @@ static span scattered_bytes(lowering *l, reference r) {
   if (how.kind == REACH_BOUNDED)
     return moved(k, own,
                  (span){kernel_long(k, how.offsets.low), kernel_long(k, how.offsets.high), 0});
-  span offsets = inspect_offsets(l, r, &how);
-  own.live = kernel_and(k, own.live, offsets.live);
-  return moved(k, own, offsets);
+  for (int term = 0; term < how.terms.count; term++) {
+    span offsets = inspect_offsets(l, r, &how, term);
+    own.live = kernel_and(k, own.live, offsets.live);
+    own = moved(k, own, offsets);
+  }
+  return own;
 }
 
 static bool has_constant_subscripts(const nest *n, const reference_list *references) {

@@ -127,14 +127,13 @@ static void copy_range(lowering *l, const pack *p, int row, int first, int last)
   do {
     if (!is_first_sharing_copy(l, p))
       continue;
-    l->cached.count = 0;
     instance in = body_instance(l, &in_lanes);
     int value = body_value(l, &in, p->op);
     if (lanes && depends_on(p, lanes->loop))
       value = kernel_splat(k, value, lanes->lanes);
     kernel_store(k, value, to, place_in_step(l, p), NO_OP);
   } while (lower_next_copy(l));
-  l->cached.count = 0;
+  cells_forget(l);
   lower_close(l);
   kernel_count_to(k, step, last, 1);
   kernel_end_if(k);

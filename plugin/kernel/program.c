@@ -9,31 +9,48 @@ static void load_invariants(lowering *l) {
     lower_invariant(l, i);
 }
 
-static void return_outcome(kernel *k, int condition, outcome result) {
-  kernel_if_rarely(k, condition);
-  kernel_return(k, kernel_constant(k, T_I32, result));
-  kernel_end_if(k);
+/* Scratch memory is aligned, so a ticket has room for the version in its low bits. */
+enum { TICKET_VERSIONS = 63 };
+
+static int ticket_of(kernel *k) {
+  return kernel_op(k, op_leaf(OP_INPUT, T_I64, k->nest->inputs.count));
+}
+
+/* Whether the version needs scratch memory. */
+static bool plan_storage(lowering *l, const node *root) {
+  int nothing = l->scratch_bytes = kernel_long(l->k, 0);
+  l->stack_bytes = l->packs.count = 0;
+  storage_plan_locals(l, root);
+  pack_plan(l, root);
+  return l->scratch_bytes != nothing;
 }
 
 static void lower_version(lowering *l, const node *root) {
   kernel *k = l->k;
   load_invariants(l);
-  return_outcome(k, kernel_not(k, lower_span(l, &root->assumed, NO_VARIABLE, FOR_ALL).live),
-                 ASSUMPTION_FAILED);
   l->sink = kernel_effect(k, K_SLOT, op_leaf(OP_CONSTANT, T_POINTER, SINK_BYTES), NULL);
   kernel_store(k, kernel_long(k, 0), l->sink, 0, NO_OP);
-  int nothing = l->scratch_bytes = kernel_long(k, 0);
-  storage_plan_locals(l, root);
-  pack_plan(l, root);
-  if (l->scratch_bytes != nothing) {
-    l->scratch = scratch_take(k, l->scratch_bytes);
-    return_outcome(k, scratch_is_missing(k, l->scratch), OUT_OF_MEMORY);
-  }
+  if (plan_storage(l, root))
+    l->scratch =
+        kernel_unary(k, OP_CONVERT, T_POINTER,
+                     kernel_binary(k, OP_AND, ticket_of(k), kernel_long(k, ~TICKET_VERSIONS)));
   k->in_range = true;
   loops_lower(l, root);
   if (l->scratch != NO_OP)
     scratch_give_back(k, l->scratch);
-  kernel_return(k, kernel_constant(k, T_I32, RAN_TRANSFORMED));
+  kernel_return(k, kernel_long(k, 0));
+}
+
+static const kernel *lower_run(nest *n, const version_list *versions) {
+  kernel *k = kernel_new(n->arena, n, versions->at[0].machine);
+  int number = kernel_binary(k, OP_AND, ticket_of(k), kernel_long(k, TICKET_VERSIONS));
+  for (int i = 0; i < versions->count; i++) {
+    kernel_if(k, i + 1 < versions->count ? kernel_binary(k, OP_EQUAL, number, kernel_long(k, i + 1))
+                                         : kernel_true(k));
+    kernel_return(k, kernel_effect(k, K_VERSION, op_leaf(OP_CALL, T_I64, i), NULL));
+    kernel_end_if(k);
+  }
+  return k;
 }
 
 static void report_once(kernel *k, const char *line) {
@@ -76,8 +93,26 @@ static int fits_some_version(lowering *l, const version_list *versions) {
   return fits;
 }
 
-static void lower_entry(lowering *l, const version_list *versions, const char *trace_name) {
+static void issue_ticket(guard *g, const version *v, int number, int ticket) {
+  lowering *l = g->lowering;
   kernel *k = l->k;
+  guard own = {l, g->result, 0};
+  guard_require(&own, lower_span(l, &v->root->assumed, NO_VARIABLE, FOR_ALL).live,
+                ASSUMPTION_FAILED);
+  int memory = kernel_long(k, 0);
+  if (plan_storage(l, v->root)) {
+    int taken = scratch_take(k, l->scratch_bytes);
+    guard_require(&own, kernel_not(k, scratch_is_missing(k, taken)), OUT_OF_MEMORY);
+    memory = kernel_unary(k, OP_CONVERT, T_I64, taken);
+  }
+  kernel_set(k, ticket, kernel_add_constant(k, memory, number + 1));
+  kernel_set(k, g->result, kernel_constant(k, T_I32, RAN_TRANSFORMED));
+  guard_end(&own);
+}
+
+static void lower_guard(lowering *l, const version_list *versions, const char *trace_name) {
+  kernel *k = l->k;
+  int ticket = kernel_variable(k, kernel_long(k, 0));
   guard g = guard_begin(l);
   guard_require(&g, cpu_has(k, versions->at[versions->count - 1].machine->cpu_flags), WRONG_CPU);
   guard_load_invariants(&g);
@@ -89,14 +124,14 @@ static void lower_entry(lowering *l, const version_list *versions, const char *t
     kernel_if(k, i == versions->count - 1
                      ? kernel_true(k)
                      : kernel_and(k, cpu_has(k, v->machine->cpu_flags), guard_size(l, &v->sizes)));
-    kernel_set(k, g.result, kernel_effect(k, K_VERSION, op_leaf(OP_CALL, T_I32, i), NULL));
+    issue_ticket(&g, v, i, ticket);
     kernel_else(k);
     g.depth++;
   }
   int result = guard_end(&g);
   if (trace_name)
     trace(k, trace_name, result);
-  kernel_return(k, result);
+  kernel_return(k, kernel_get(k, ticket));
 }
 
 /* The host can make the size test itself unless that takes a load which might fault. */
@@ -121,8 +156,9 @@ const char *program_build(nest *n, const version_list *versions, const char *tra
     PUSH(n->arena, result->versions, l.k);
   }
   lowering l = lower_begin(n, versions->at[0].machine);
-  lower_entry(&l, versions, trace_name);
-  result->entry = l.k;
+  lower_guard(&l, versions, trace_name);
+  result->guard = l.k;
+  result->run = versions->count > 1 ? lower_run(n, versions) : NULL;
   if (versions->at[0].sizes.count && !trace_name)
     lower_test(n, versions, result);
   return solver_exhausted(n) ? "generating its loops is over the budget" : l.failure;

@@ -1,11 +1,15 @@
-/* The functions that replace a nest: a size test for the host to inline, an entry that checks all
-   that the transformations assume, and a version of the loops for each kind of processor. */
+/* The functions that replace a nest: a size test for the host to inline, a guard that checks all
+   that the transformations assume, and versions of the loops for different processors and sizes.
+
+   The guard returns zero if the host must run its own loops. Otherwise it returns a ticket, with
+   the number of a version and its scratch memory, and the host passes that to `run` as a last
+   input. As far as the host can tell, the guard changes nothing. */
 #ifndef CMIC_KERNEL_PROGRAM_H
 #define CMIC_KERNEL_PROGRAM_H
 
 #include "kernel/kernel.h"
 
-/* What the entry and the versions return. Unless it is zero, the host runs its own loops. */
+/* What the guard finds. */
 typedef enum {
   RAN_TRANSFORMED,
   TOO_SMALL,
@@ -36,7 +40,8 @@ typedef LIST(version) version_list;
 typedef struct {
   const kernel *test; /* straight-line; NULL if there is none that the host can run */
   int test_result;
-  const kernel *entry;
+  const kernel *guard;
+  const kernel *run; /* NULL if there is only one version */
   LIST(const kernel *) versions;
 } program;
 

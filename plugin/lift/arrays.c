@@ -155,6 +155,7 @@ static void add_group(lifter *l, const address_list *group) {
   if (!rows && l->ops[start.root].invariant_progress == DONE &&
       l->ops[start.root].invariant == array.base)
     array.contents = lift_op(l, start.root)->contents;
+  array.dies = !rows && lift_op(l, start.root)->dies;
   bool scattered = false;
   EACH (a, *group) {
     array.written |= is_store(l, *a);

@@ -8,7 +8,8 @@ static bool looks_overwritten(const lifter *l, const source_op *load) {
     if (o->op.code != OP_STORE || facts_keep_apart(&o->facts, &load->facts))
       continue;
     origin written = source_origin(l->source, o->op.arg[0]);
-    if (written.root == read.root && (written.offset == read.offset || read.moves))
+    if (written.root == read.root &&
+        (written.offset == read.offset || read.moves || (written.moves && !load->record)))
       return true;
   }
   return false;
@@ -32,6 +33,22 @@ static bool find_certain_read(lifter *l, int at, domain *where) {
       return true;
   }
   return false;
+}
+
+bool lift_cannot_fault(lifter *l, int at) {
+  const source_op *load = lift_op(l, at);
+  domain where;
+  if (load->op.code != OP_LOAD || !(load->safe || load->record) ||
+      source_origin(l->source, load->op.arg[0]).moves)
+    return false;
+  if (load->safe)
+    return true;
+  if (!find_certain_read(l, at, &where))
+    return false;
+  EACH (condition, where)
+    if (!domain_lists(lift_loop_domain(l, load->loop), condition))
+      return false;
+  return true;
 }
 
 static int hoist(lifter *l, int at, op load) {

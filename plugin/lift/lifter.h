@@ -67,6 +67,10 @@ const char *lift_name(lifter *l, const char *wanted);
 /* invariants.c: the invariant that equals an operation, or NO_OP. */
 int lift_invariant(lifter *l, int at);
 
+/* Whether an operation is a load of a variable or member that can be read wherever its loop runs.
+ */
+bool lift_cannot_fault(lifter *l, int at);
+
 /* values.c */
 poly lift_poly(lifter *l, int at);
 poly lift_exact_poly(lifter *l, int at);

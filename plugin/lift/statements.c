@@ -264,7 +264,9 @@ static int computed_value(builder *b, segment *s, int at) {
   const op *arguments[OP_ARGUMENTS] = {0};
   for (int i = 0; i < OP_ARGUMENTS && o.arg[i] != NO_OP; i++)
     arguments[i] = &lift_op(b->lifter, o.arg[i])->op;
-  o.guard = o.guard != NO_OP && op_can_trap(&o, arguments) ? value_in(b, s, o.guard) : NO_OP;
+  o.guard = o.guard != NO_OP && op_can_trap(&o, arguments) && !lift_cannot_fault(b->lifter, at)
+                ? value_in(b, s, o.guard)
+                : NO_OP;
   if (opcode_is_memory(o.code))
     return memory_value(b, s, at, o);
   for (int i = 0; i < OP_ARGUMENTS && o.arg[i] != NO_OP; i++)
@@ -287,7 +289,9 @@ static int find_value(builder *b, segment *s, int at) {
   int decided = type == T_BOOL ? decided_value(b, s, at) : NO_OP;
   if (decided != NO_OP)
     return decided;
-  if (o->op.code == OP_INPUT)
+  bool is_size =
+      o->op.code == OP_LOAD && scalar_bytes(type) >= (int)sizeof(int) && (o->safe || o->record);
+  if (o->op.code == OP_INPUT || (is_size && lift_invariant(l, at) != NO_OP))
     return invariant_value(b, s, lift_invariant(l, at));
   if (o->op.code == OP_CARRY || o->op.code == OP_EXIT) {
     if (has_formula(l, at)) {
@@ -335,7 +339,7 @@ static memref finished_ref(lifter *l, const pending_access *access, const domain
   memref ref = l->addresses.at[access->address].ref;
   int guard = lift_op(l, l->addresses.at[access->address].at)->op.guard;
   domain where = domain_meet(l->arena, here, &(domain){0});
-  if (guard != NO_OP)
+  if (guard != NO_OP && !lift_cannot_fault(l, l->addresses.at[access->address].at))
     lift_conditions(l, guard, true, &where);
   EACH (condition, where)
     if (!domain_lists(here, condition))

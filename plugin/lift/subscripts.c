@@ -94,6 +94,18 @@ static void add_stride(splitter *s, poly coefficient) {
   }
 }
 
+/* What a counter adds together with a remainder of it, as in red-black sweeps, is no stride. */
+static poly stride_of(const splitter *s, const address *a, int moving) {
+  const nest *n = s->lifter->nest;
+  poly coefficient = poly_coefficient(s->lifter->arena, &a->offset, moving);
+  EACH (m, a->offset.terms)
+    if (m->moving != NO_ATOM && m->moving < DATA_ATOM && !m->degree &&
+        nest_uses_in_floor(n, (affine[]){affine_variable(m->moving)}, moving) &&
+        !coefficient.terms.at[coefficient.terms.count - 1].degree)
+      coefficient.terms.count--;
+  return coefficient;
+}
+
 /* References with the most counters go first: a diagonal's stride is a sum of the true ones. */
 static void find_variable_strides(splitter *s) {
   enum { ROUNDS = 3 };
@@ -103,7 +115,7 @@ static void find_variable_strides(splitter *s) {
         for (int round = 0; round < ROUNDS; round++)
           if (m->moving != NO_ATOM && m->moving < DATA_ATOM && m->degree &&
               moving_terms(*a) == terms && s->strides.count < MAX_RANK / 2)
-            add_stride(s, poly_coefficient(s->lifter->arena, &(*a)->offset, m->moving));
+            add_stride(s, stride_of(s, *a, m->moving));
 }
 
 /* The value of `e` in the middle of the loops, if every parameter in their bounds is `size`. */

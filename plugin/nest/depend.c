@@ -105,14 +105,21 @@ bool depend_overlap(nest *n, reference first, reference second, domain *conditio
   return true;
 }
 
-bool depend_references(nest *n, reference first, reference second, const domain *relation) {
+static bool clash_within(nest *n, reference first, reference second, const domain *relation) {
   domain conditions;
-  if ((!reference_writes(first) && !reference_writes(second)) ||
-      !depend_overlap(n, first, second, &conditions))
+  if (!depend_overlap(n, first, second, &conditions))
     return false;
   domain second_domain = prime_domain(n, &second.leaf->statement->domain);
   const domain *parts[] = {&conditions, relation, &first.leaf->statement->domain, &second_domain};
   return !solver_disjoint(n, parts, 4);
+}
+
+bool depend_references(nest *n, reference first, reference second, const domain *relation) {
+  arena_mark before = arena_save(n->arena);
+  bool clashes = (reference_writes(first) || reference_writes(second)) &&
+                 clash_within(n, first, second, relation);
+  arena_restore(n->arena, before);
+  return clashes;
 }
 
 static void list_references(nest *n, const node *t, int array, reference_list *found) {

@@ -203,6 +203,16 @@ static int stored_value(const folder *f, const op *load, const memref *ref) {
   return NO_OP;
 }
 
+/* Loads of one cell of an array that nothing writes share their reference, and so become one. */
+static int number_of_ref(folder *f, const memref *ref) {
+  EACH (known, f->folded->refs)
+    if (!f->nest->arrays.at[ref->array].written && known->scattered == ref->scattered &&
+        !known->conditions.count && memref_same_subscripts(f->nest, known, ref))
+      return (int)(known - f->folded->refs.at);
+  PUSH(f->nest->arena, f->folded->refs, *ref);
+  return f->folded->refs.count - 1;
+}
+
 static int fold_access(folder *f, op o, memref ref) {
   straighten(f, &o, &ref);
   int known = o.code == OP_STORE ? NO_OP : table_entry(f, &o, &ref);
@@ -217,8 +227,7 @@ static int fold_access(folder *f, op o, memref ref) {
   EACH (store, f->stores)
     ref.reduces &= statement_ref(f->folded, op_at(f, *store))->array != ref.array ||
                    statement_ref(f->folded, op_at(f, *store))->reduces;
-  o.value = f->folded->refs.count;
-  PUSH(f->nest->arena, f->folded->refs, ref);
+  o.value = number_of_ref(f, &ref);
   int at = add(f, o);
   if (o.code == OP_STORE)
     PUSH(f->nest->arena, f->stores, at);

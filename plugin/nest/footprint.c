@@ -28,9 +28,21 @@ static bool inspect(nest *n, reference r, reach *found) {
   variable_list counters = tree_counters(n, r.leaf);
   const unsigned *variance = statement_variance(n, s, &counters);
   found->guarded = o->guard != NO_OP && marks[o->guard];
-  for (int c = 0; c < counters.count; c++)
-    if (variance[o->arg[0]] >> c & 1)
-      PUSH(n->arena, found->counters, counters.at[c]);
+  variable_list pending = {0};
+  PUSH(n->arena, pending, o->arg[0]);
+  bool splits = n->arrays.at[reference_memref(r)->array].kind == ARRAY_MEMORY && !found->guarded;
+  while (pending.count) {
+    offset_term term = {.op = pending.at[--pending.count]};
+    if (splits && s->ops.at[term.op].code == OP_ADD) {
+      PUSH(n->arena, pending, s->ops.at[term.op].arg[0]);
+      PUSH(n->arena, pending, s->ops.at[term.op].arg[1]);
+      continue;
+    }
+    for (int c = 0; c < counters.count; c++)
+      if (variance[term.op] >> c & 1)
+        PUSH(n->arena, term.counters, counters.at[c]);
+    PUSH(n->arena, found->terms, term);
+  }
   return true;
 }
 

@@ -9,15 +9,21 @@ typedef enum {
   REACH_AFFINE,    /* the subscripts tell */
   REACH_BOUNDED,   /* its offset stays within `offsets` */
   REACH_OBJECT,    /* it stays within its array's declared size */
-  REACH_INSPECTED, /* its offset is computed ahead, for each value of `counters` */
+  REACH_INSPECTED, /* the terms of its offset are computed ahead */
   REACH_UNKNOWN
 } reach_kind;
+
+/* A term of an offset, and the counters that it changes with. */
+typedef struct {
+  int op;
+  variable_list counters;
+} offset_term;
 
 typedef struct {
   reach_kind kind;
   value_range offsets;
-  variable_list counters;
-  bool guarded; /* the inspection can evaluate the reference's guard too */
+  LIST(offset_term) terms; /* one, for a row */
+  bool guarded;            /* the inspection can evaluate the reference's guard too */
 } reach;
 
 reach footprint_reach(nest *n, reference r);

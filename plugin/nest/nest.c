@@ -6,14 +6,18 @@
 nest *nest_new(arena *a) {
   nest *n = NEW(a, nest);
   n->arena = n->invariants.arena = a;
-  n->solver = solver_new(a);
+  n->scratch = arena_new();
+  arena_alloc(n->scratch, 1);
+  n->solver = solver_new();
   n->probe = nest_add_counter(n);
   return n;
 }
 
 void nest_release(nest *n) {
-  if (n)
-    solver_release(n->solver);
+  if (!n)
+    return;
+  solver_release(n->solver);
+  arena_free(n->scratch);
 }
 
 static int add_variable(nest *n, nest_variable v) {

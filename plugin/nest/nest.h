@@ -53,6 +53,7 @@ typedef struct {
   alias_facts facts;
   byte_list contents; /* of a small constant table, from `base` on */
   bool written;
+  bool dies; /* a variable whose life ends inside the nest */
 } nest_array;
 
 typedef struct {
@@ -122,6 +123,7 @@ typedef struct {
 
 typedef struct {
   arena *arena;
+  struct arena *scratch; /* for the cost model's passing needs */
   struct solver *solver;
   LIST(scalar) inputs;
   op_graph invariants; /* integer arithmetic on the inputs, done before the loops */

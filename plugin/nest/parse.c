@@ -265,6 +265,10 @@ static void read_array(parser *p) {
   }
   array.base = array.kind == ARRAY_MEMORY ? read_invariant_number(p) : NO_OP;
   array.written = words_accept(w, "written");
+  array.dies = words_accept(w, "dies");
+  for (long left = words_accept(w, "holds") ? words_number(w, "a size", 1, SHRT_MAX) : 0; left > 0;
+       left--)
+    PUSH(p->nest->arena, array.contents, (unsigned char)words_number(w, "a byte", 0, UCHAR_MAX));
   array.facts = read_facts(w);
   read_strides(p, &array);
   PUSH(p->nest->arena, p->nest->arrays, array);

@@ -162,6 +162,11 @@ static void print_array(FILE *out, int number, const nest_array *a) {
   if (a->kind == ARRAY_MEMORY)
     print_operand(out, a->base);
   print_flag(out, a->written, "written");
+  print_flag(out, a->dies, "dies");
+  if (a->contents.count)
+    fprintf(out, " holds %d", a->contents.count);
+  EACH (byte, a->contents)
+    fprintf(out, " %d", *byte);
   print_facts(out, &a->facts);
   fputs(" strides", out);
   for (int d = 0; d < a->rank; d++) {

@@ -33,7 +33,8 @@ struct solver {
   affine rows[MAX_ROWS];
 };
 
-solver *solver_new(arena *a) {
+solver *solver_new(void) {
+  arena *a = arena_new();
   solver *s = NEW(a, solver);
   s->arena = a;
   s->isl = isl_ctx_alloc();
@@ -43,7 +44,11 @@ solver *solver_new(arena *a) {
   return s;
 }
 
-void solver_release(solver *s) { isl_ctx_free(s->isl); }
+void solver_release(solver *s) {
+  isl_ctx_free(s->isl);
+  arena_free(s->arena);
+}
+
 void solver_allow(nest *n, long work) { n->solver->limit = n->solver->spent + work; }
 bool solver_exhausted(const nest *n) { return n->solver->spent > n->solver->limit; }
 long solver_spent(const nest *n) { return n->solver->spent; }

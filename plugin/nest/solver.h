@@ -11,7 +11,7 @@ typedef struct solver solver;
 typedef LIST(int) variable_list;
 typedef LIST(domain) domain_list;
 
-solver *solver_new(arena *a);
+solver *solver_new(void);
 void solver_release(solver *s);
 
 /* Starts a phase that may spend `work`, in cells of the constraint matrices given to isl. */

@@ -194,6 +194,13 @@ bool memref_uses(const nest *n, const memref *ref, int variable) {
   return false;
 }
 
+bool memref_advances(const nest *n, const memref *ref, int counter) {
+  for (int d = 0; d < n->arrays.at[ref->array].rank; d++)
+    if (nest_pace(n, &ref->subscripts[d], counter) != 0)
+      return true;
+  return false;
+}
+
 bool memref_same_cell(const nest *n, const memref *a, const memref *b) {
   return !a->scattered && !b->scattered && memref_same_subscripts(n, a, b);
 }

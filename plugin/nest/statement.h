@@ -42,6 +42,9 @@ memref memref_private(nest *n, int local, const variable_list *counters, int lin
 
 const memref *statement_ref(const statement *s, const op *o);
 bool memref_uses(const nest *n, const memref *ref, int variable);
+
+/* Whether it moves on with `counter`, and not only back and forth between buffers. */
+bool memref_advances(const nest *n, const memref *ref, int counter);
 bool memref_same_subscripts(const nest *n, const memref *a, const memref *b);
 bool memref_same_cell(const nest *n, const memref *a, const memref *b);
 

@@ -37,6 +37,14 @@ static int bounded_counter(const nest *n, const affine *condition) {
   return counter;
 }
 
+/* Whether a parameter widens a loop at both ends, as a radius does. */
+static bool is_radius(const nest *n, const statement *s, int counter, int variable) {
+  int ends = 0;
+  EACH (condition, s->domain)
+    ends += bounded_counter(n, condition) == counter && affine_factor(condition, variable) > 0;
+  return ends > 1;
+}
+
 /* A parameter that widens a loop is a size, unless the loop slides a window along another. */
 static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
   EACH (condition, s->domain) {
@@ -45,8 +53,8 @@ static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
       int variable = condition->variable[i];
       if (condition->factor[i] < 0 || variable == counter)
         continue;
-      role own =
-          shares_subscript(n, s, counter) && bounded_counter(n, s->domain.at) != counter ? WINDOW : SIZE;
+      bool slides = shares_subscript(n, s, counter) || is_radius(n, s, counter, variable);
+      role own = slides && bounded_counter(n, s->domain.at) != counter ? WINDOW : SIZE;
       roles[variable] = own > roles[variable] ? own : roles[variable];
       sized[counter] |= own == SIZE;
     }
@@ -67,7 +75,7 @@ const double *shape_usual_sizes(nest *n) {
     EACH (ref, (*leaf)->statement->refs) {
       long own = 0;
       EACH (counter, counters)
-        own += sized[*counter] && memref_uses(n, ref, *counter);
+        own += sized[*counter] && memref_advances(n, ref, *counter);
       if (n->arrays.at[ref->array].kind != ARRAY_LOCAL)
         rank = greater(rank, own);
     }

@@ -48,9 +48,11 @@ static plan with_pack(planner *p, const plan *from, const char *name) {
 plan blocks_in_place(planner *p, const plan *from, const char *name) {
   const node *loop = plan_loop(from, name);
   plan best = plan_better(*from, plan_refine(p, from, with_lanes(p, from, name)));
-  if (tree_is_innermost(loop) || planner_is_spent(p))
+  if (planner_is_spent(p))
     return best;
   best = plan_better(best, plan_refine(p, from, with_copies(p, from, loop)));
+  if (tree_is_innermost(loop))
+    return best;
   best = plan_better(best, with_pack(p, &best, name));
   plan inside = lanes_inside(p, with_pack(p, from, name), loop);
   return plan_better(best, inside.root ? plan_refine(p, from, inside) : inside);
@@ -81,5 +83,6 @@ plan blocks_on_wavefront(planner *p, const plan *from, const char *name) {
   draft d = draft_begin(p, from);
   draft_step(&d, "skew(%s,%s,%ld)", inner->name, name, factor);
   blocks_draft_jam(&d, name, USUAL_COPIES);
+  blocks_draft_jam(&d, inner->name, 1);
   return plan_refine(p, from, draft_finish(&d, CHECKED));
 }

@@ -10,6 +10,7 @@
 
 enum {
   GENERAL_REGISTERS = 12,
+  CACHE_WAYS = 8,
   NO_DISTANCE = 1 << 20,
   LOOP_ENTRY_CYCLES = 5,
   PACK_CHECK_CYCLES = 6,
@@ -27,7 +28,7 @@ typedef struct {
 typedef struct {
   bool repeats;  /* an earlier reference has the same cell */
   bool shadowed; /* one step later, another reference has had its cell */
-  bool feeds; /* one step later, a load has its cell */
+  bool feeds;    /* one step later, a load has its cell */
   int fed_after; /* the steps after which it loads what a store wrote, or NO_DISTANCE */
 } neighbourhood;
 
@@ -138,6 +139,22 @@ static void add(demand *d, double times, demand more) {
   d->stall += times * more.stall;
 }
 
+/* GCC pairs such statements in short vectors. */
+static bool stores_neighbours(const nest *n, const statement *s) {
+  const op *previous = NULL;
+  EACH (o, s->ops) {
+    if (o->code != OP_STORE || n->arrays.at[statement_ref(s, o)->array].kind == ARRAY_LOCAL)
+      continue;
+    const memref *a = previous ? statement_ref(s, previous) : NULL;
+    const memref *b = statement_ref(s, o);
+    if (a && a->array == b->array && affine_same_terms(a->subscripts, b->subscripts) &&
+        b->subscripts->constant - a->subscripts->constant == scalar_bytes(o->type))
+      return true;
+    previous = o;
+  }
+  return false;
+}
+
 static demand access_demand(const variant *v, int at) {
   const double misaligned = 1.35;
   const machine *m = v->model->machine;
@@ -157,10 +174,10 @@ static demand access_demand(const variant *v, int at) {
       moves = n->arrays.at[ref->array].kind == ARRAY_LOCAL ? 1 : misaligned;
       d.shuffle = step < 0;
       d.stall = stores && o->guard != NO_OP ? m->masked_store_cost : 0;
-    } else if (regular && v->model->by_compiler && labs(step) <= 8L * bytes) {
+    } else if (regular && v->model->by_compiler && labs(step) <= 8L * bytes &&
+               (!stores || stores_neighbours(n, v->site->statement))) {
       d = (demand){.issue = 3, .shuffle = 2};
-    } else if (regular && !n->arrays.at[ref->array].written && o->guard == NO_OP &&
-               machine_spacing(step, bytes, v->lanes)) {
+    } else if (regular && !stores && o->guard == NO_OP && machine_spacing(step, bytes, v->lanes)) {
       moves = misaligned * machine_spacing(step, bytes, v->lanes);
       d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
@@ -407,6 +424,7 @@ static demand spills(const variant *v) {
   while (first_jam <= inner && v->copies[first_jam] == 1)
     first_jam++;
   double changing = 1;
+  int carried = 0; /* the copies of a recurrence pass the same few values to each other */
   double steady = 0;
   double pointers = 0;
   for (int at = 0; at < s->statement->ops.count && first_jam <= inner; at++) {
@@ -415,6 +433,8 @@ static demand spills(const variant *v) {
       continue;
     const neighbourhood *near = &neighbours(v, inner)[at];
     if (near->repeats)
+      continue;
+    if (near->fed_after == 1 && varies(v, at, inner) && carried++)
       continue;
     if (near->fed_after == 1 || (varies(v, at, inner) && !varies(v, at, first_jam)))
       changing += copies_of(v, at);
@@ -431,6 +451,9 @@ static demand spills(const variant *v) {
   double stored = fmax(0, changing - registers);
   double loaded =
       fmax(0, changing + steady - registers) + fmax(0, pointers - GENERAL_REGISTERS) / 2;
+  /* Rows of unknown length may all fall into one set of the first cache. */
+  if (v->lanes == 1 && carried)
+    loaded += 8 * fmax(0, v->copies[first_jam] + 2 - CACHE_WAYS);
   return (demand){.issue = 2 * stored + loaded, .load = stored + loaded, .store = 1.5 * stored};
 }
 
@@ -467,6 +490,9 @@ static double cycles_per_point(const variant *v) {
   const machine *m = v->model->machine;
   demand d = total_demand(v);
   add(&d, 1, spills(v));
+  if (v->model->by_compiler && v->lanes == 1 &&
+      stores_neighbours(v->model->nest, v->site->statement))
+    add(&d, -0.4, d);
   double units[] = {d.issue / m->issue_rate,
                     (d.vector + d.shuffle) / m->vector_rate,
                     d.multiply / m->multiply_rate,
@@ -486,7 +512,9 @@ static double cycles_per_point(const variant *v) {
     cycles /= width_at(v, depth);
     copies *= v->copies[depth];
   }
-  return cycles * (1 + d.issue * (1 - 1 / copies) / UNROLLED_INSTRUCTIONS);
+  double straight =
+      v->model->by_compiler ? 0 : fmax(0, d.issue / copies - UNROLLED_INSTRUCTIONS / 4.0) / 2;
+  return cycles * (1 + (d.issue * (1 - 1 / copies) + straight) / UNROLLED_INSTRUCTIONS);
 }
 
 /* The share of a loop's iterations that is left over after whole blocks of `width`. */

@@ -110,9 +110,10 @@ static estimate estimate_tree(model *m, const node *root) {
 
 /* The planner asks thousands of times, so what an estimate allocates is freed at once. */
 estimate model_estimate(model *m, const node *root) {
-  m->nest->arena = arena_new();
+  m->nest->arena = m->nest->scratch;
+  arena_mark before = arena_save(m->nest->arena);
   estimate result = estimate_tree(m, root);
-  arena_free(m->nest->arena);
+  arena_restore(m->nest->arena, before);
   m->nest->arena = m->arena;
   return result;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MODEL_WORK = 1500000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
+enum { MODEL_WORK = 2500000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
 
 /* A loop alone in the loops around it: what it holds can be planned without the rest. */
 static plan isolate(planner *p, const plan *from, const node *loop) {
@@ -87,6 +87,7 @@ static double bytes_per_iteration(planner *p, const node *loop, const reference_
 /* A large array is worth a copy only for the better layout that the copy can have, and never worth
    one for each of several iterations. */
 static plan try_privatizing(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  const double risk_of_large_copy = 1.6;
   nest *n = p->nest;
   plan best = *from;
   for (int large = 0; large <= 1; large++) {
@@ -103,10 +104,12 @@ static plan try_privatizing(planner *p, const plan *from, const node *loop, unsi
       private = next.root ? next : private;
     }
     node_list body = body_of(loop);
-    if (private.root != from->root)
-      best =
-          plan_better(best, large ? search_loops(p, private, &body, 0)
-                                  : search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE));
+    if (private.root == from->root)
+      continue;
+    private = large ? search_loops(p, private, &body, 0)
+                    : search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE);
+    private.cycles *= large ? risk_of_large_copy : 1;
+    best = plan_better(best, private);
   }
   return best;
 }
@@ -138,29 +141,58 @@ static plan try_splitting(planner *p, const plan *from, const node *loop) {
   return split;
 }
 
+static plan try_in_place(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  (void)freedom;
+  plan best = blocks_in_place(p, from, loop->name);
+  return plan_better(best, tree_is_innermost(loop) ? try_splitting(p, from, loop)
+                                                   : blocks_on_wavefront(p, from, loop->name));
+}
+
+static plan try_inside(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  node_list body = body_of(loop);
+  return search_loops(p, *from, &body, freedom);
+}
+
+static plan try_reordering(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  return band_reorder(p, from, loop->name, freedom);
+}
+
+static plan try_perfecting(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  plan perfect = perfect_band(p, from, loop->name, tree_height(loop));
+  return perfect.root && perfect.root != from->root ? band_reorder(p, &perfect, loop->name, freedom)
+                                                    : *from;
+}
+
+static plan try_time_tiling(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  (void)freedom;
+  return time_tile(p, from, loop->name);
+}
+
+static const struct {
+  plan (*attempt)(planner *p, const plan *from, const node *loop, unsigned freedom);
+  unsigned needs;
+  int least_height;
+} strategies[] = {{try_in_place, 0, 1},
+                  {try_reordering, 0, 2},
+                  {try_peeling, MAY_PEEL, 1},
+                  {try_privatizing, MAY_PRIVATIZE, 1},
+                  {try_inside, 0, 2},
+                  {try_distributing, MAY_DISTRIBUTE, 2},
+                  {try_time_tiling, MAY_TILE, 2},
+                  {try_perfecting, MAY_TILE, 2}};
+
+/* No strategy may spend all that is left, so that each gets a turn. */
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom) {
   const node *loop = plan_loop(from, name);
-  if (planner_is_spent(p))
-    return *from;
-  plan best = blocks_in_place(p, from, name);
-  if (freedom & MAY_PEEL)
-    best = plan_better(best, try_peeling(p, from, loop, freedom));
-  if (tree_is_innermost(loop))
-    return plan_better(best, try_splitting(p, from, loop));
-  best = plan_better(best, band_reorder(p, from, name, freedom));
-  if (freedom & MAY_DISTRIBUTE)
-    best = plan_better(best, try_distributing(p, from, loop, freedom));
-  if (freedom & MAY_PRIVATIZE)
-    best = plan_better(best, try_privatizing(p, from, loop, freedom));
-  node_list body = body_of(loop);
-  best = plan_better(best, search_loops(p, *from, &body, freedom));
-  best = plan_better(best, blocks_on_wavefront(p, from, name));
-  if (freedom & MAY_TILE) {
-    plan perfect = perfect_band(p, from, name, tree_height(loop));
-    if (perfect.root && perfect.root != from->root)
-      best = plan_better(best, band_reorder(p, &perfect, name, freedom));
-    best = plan_better(best, time_tile(p, from, name));
+  long budget = p->budget;
+  plan best = *from;
+  for (size_t i = 0; i < sizeof strategies / sizeof *strategies; i++) {
+    p->budget = budget - (budget - p->model.work) / 3;
+    if (!(strategies[i].needs & ~freedom) && tree_height(loop) >= strategies[i].least_height &&
+        !planner_is_spent(p))
+      best = plan_better(best, strategies[i].attempt(p, from, loop, freedom));
   }
+  p->budget = budget;
   return best;
 }
 

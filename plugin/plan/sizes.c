@@ -21,7 +21,7 @@ static double call_cycles(const nest *n) {
 }
 
 static double inspection_cycles(nest *n, const double *parameters) {
-  enum { PER_INDEX = 2, PER_ROW = 45 };
+  enum { PER_INDEX = 3, PER_ROW = 45 };
   reference_list references = depend_list(n, n->root, NO_OP);
   double cycles = 0;
   table seen = {0};
@@ -33,10 +33,15 @@ static double inspection_cycles(nest *n, const double *parameters) {
       continue;
     reach how = footprint_reach(n, *r);
     shape size = shape_of_domain(n, &r->leaf->statement->domain, parameters);
-    double points = how.kind == REACH_INSPECTED;
-    EACH (counter, how.counters)
-      points *= shape_extent(&size, *counter);
-    cycles += points * (n->arrays.at[array].kind == ARRAY_ROWS ? PER_ROW : PER_INDEX);
+    EACH (term, how.terms) {
+      double points = 1;
+      EACH (counter, term->counters)
+        points *= shape_extent(&size, *counter);
+      /* Rows that are listed again and again take many passes to sort. */
+      cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS
+                              ? PER_INDEX
+                              : PER_ROW * term->counters.count * term->counters.count);
+    }
   }
   return cycles;
 }

@@ -39,15 +39,10 @@ static plan skew_loop(planner *p, plan from, const char *top, const char *name) 
 static bool repeats(planner *p, const node *loop) {
   nest *n = p->nest;
   const statement *s = model_heaviest(&p->model, loop)->statement;
-  EACH (o, s->ops) {
-    if (o->code != OP_STORE || n->arrays.at[statement_ref(s, o)->array].kind == ARRAY_LOCAL)
-      continue;
-    const memref *ref = statement_ref(s, o);
-    for (int d = 0; d < n->arrays.at[ref->array].rank; d++)
-      if (affine_factor(&ref->subscripts[d], loop->counter) &&
-          !nest_uses_in_floor(n, &ref->subscripts[d], loop->counter))
-        return false;
-  }
+  EACH (o, s->ops)
+    if (o->code == OP_STORE && n->arrays.at[statement_ref(s, o)->array].kind != ARRAY_LOCAL &&
+        memref_advances(n, statement_ref(s, o), loop->counter))
+      return false;
   return true;
 }
 

@@ -132,7 +132,10 @@ static spread spread_in(const nest *n, const family *f, int d, int from) {
   spread all = {offsets + 1, fmin(offsets + 1, 3)};
   for (int depth = 0; depth < s->path.count; depth++) {
     int counter = s->path.at[depth]->counter;
-    if (!nest_uses(n, &f->ref->subscripts[d], counter))
+    bool shifts_rows = false;
+    for (int outer = d + 1; outer < n->arrays.at[f->ref->array].rank; outer++)
+      shifts_rows |= nest_pace(n, &f->ref->subscripts[outer], counter) != 0;
+    if (shifts_rows || !nest_uses(n, &f->ref->subscripts[d], counter))
       continue;
     double values = extent(n, f, depth, from);
     double factor = fabs(nest_pace(n, &f->ref->subscripts[d], counter));

@@ -140,10 +140,12 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
                            p.counters.count + array.rank);
   domain_require_zero(n->arena, &p.at_last,
                       affine_subtract(affine_variable(loop->counter), highs.at[0]));
+  int all_references = depend_list(n, s->root, p.array).count;
   node_list leaves = tree_statements(n, loop);
   EACH (leaf, leaves)
     if (depend_list(n, *leaf, p.array).count) {
-      add_write_back(&p, *leaf);
+      if (!array.dies || references.count < all_references)
+        add_write_back(&p, *leaf);
       redirect(&p, *leaf);
     }
   return NULL;

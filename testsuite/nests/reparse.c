@@ -14,7 +14,7 @@ __typeof__(decide) __real_decide, __wrap_decide;
 static const char *summary(arena *a, const decision *d) {
   if (d->reason)
     return d->reason;
-  const char *text = arena_printf(a, "%s; %d", d->recipe, d->program.entry->instructions.count);
+  const char *text = arena_printf(a, "%s; %d", d->recipe, d->program.guard->instructions.count);
   EACH (k, d->program.versions)
     text = arena_printf(a, "%s %d", text, (*k)->instructions.count);
   return text;
