@@ -35,23 +35,31 @@ static void mark_input(const char *path) {
   arena_free(a);
 }
 
+static std::vector<const char *> named_files() {
+  std::vector<const char *> paths;
+  for (const char *path : {cmic_settings->params_path, cmic_settings->machine_path})
+    if (path)
+      paths.push_back(path);
+  return paths;
+}
+
 static void start_c_unit(void *, void *) {
-  const char *params_path = cmic_settings->params_path;
-  mkdeps *deps = cpp_get_deps(parse_in);
-  if (deps && params_path)
-    deps_add_dep(deps, params_path);
+  if (mkdeps *deps = cpp_get_deps(parse_in))
+    for (const char *path : named_files())
+      deps_add_dep(deps, path);
   if (!flag_preprocess_only || cpp_get_options(parse_in)->preprocessed)
     return;
   Dl_info bridge;
   if (dladdr(reinterpret_cast<void *>(start_c_unit), &bridge))
     mark_input(bridge.dli_fname);
-  if (params_path)
-    mark_input(params_path);
+  for (const char *path : named_files())
+    mark_input(path);
 }
 
 static void start_fortran_unit(void *, void *) {
-  if (cmic_settings->params_path && gfc_cpp_makedep())
-    gfc_cpp_add_dep(cmic_settings->params_path, false);
+  if (gfc_cpp_makedep())
+    for (const char *path : named_files())
+      gfc_cpp_add_dep(path, false);
 }
 
 void depend_register(const char *plugin_name) {

@@ -1,5 +1,9 @@
 #include "gcc/host.h"
 
+extern "C" {
+#include "plan/calibration.h"
+}
+
 /* Only the C and C++ front ends have it. */
 extern int flag_hosted __attribute__((weak));
 
@@ -89,5 +93,10 @@ platform host_platform(arena *a) {
     PUSH(a, where.targets, machine_describe(set, true, l1, l2));
   if (!where.targets.count)
     PUSH(a, where.targets, where.host);
+  if (const calibration *measured = cmic_settings->machine) {
+    calibration_apply(measured, &where.host);
+    EACH (target, where.targets)
+      calibration_apply(measured, target);
+  }
   return where;
 }

@@ -6,6 +6,10 @@
 #include "gcc/pass.h"
 #include "gcc/plugin.h"
 
+extern "C" {
+#include "plan/calibration.h"
+}
+
 const settings *cmic_settings;
 
 /* GCC's own split of plugin arguments shortens values that hold '=', so the options are read as
@@ -28,12 +32,23 @@ static void read_parameter_file(arena *a, settings *s) {
     error_at(UNKNOWN_LOCATION, "cmic: %s", problem);
 }
 
+static void read_machine_file(arena *a, settings *s) {
+  static calibration measured;
+  if (!s->machine_path)
+    return;
+  if (const char *problem = calibration_read(a, s->machine_path, &measured))
+    error_at(UNKNOWN_LOCATION, "cmic: %s", problem);
+  else
+    s->machine = &measured;
+}
+
 __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
                                                        plugin_gcc_version *) {
   static arena *a = arena_new();
   static settings chosen;
   read_arguments(a, info->base_name, &chosen);
   read_parameter_file(a, &chosen);
+  read_machine_file(a, &chosen);
   cmic_settings = &chosen;
 
   plugin_info about = {CMIC_VERSION, settings_help(a)};

@@ -2,6 +2,7 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/band.c \
   plugin/plan/baseline.c plugin/plan/baseline.h \
   plugin/plan/blocks.c \
+  plugin/plan/calibration.c plugin/plan/calibration.h \
   plugin/plan/compute.c \
   plugin/plan/cost.c plugin/plan/cost.h \
   plugin/plan/decide.c plugin/plan/decide.h \

@@ -1,4 +1,5 @@
 plugin_libcore_a_SOURCES += \
+  plugin/recipe/document.c plugin/recipe/document.h \
   plugin/recipe/file.c plugin/recipe/file.h \
   plugin/recipe/name.c plugin/recipe/name.h \
   plugin/recipe/params.c plugin/recipe/params-update.c plugin/recipe/params.h \

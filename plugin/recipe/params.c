@@ -1,19 +1,14 @@
 /* Reading the parameter file. */
 #include "recipe/params.h"
 
-#include "recipe/file.h"
+#include "recipe/document.h"
 #include "recipe/name.h"
-#include "recipe/scan.h"
 #include "recipe/text.h"
 
-#include <libconfig.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { FINGERPRINT_DIGITS = 8, MESSAGE_BYTES = 512 };
 
@@ -39,14 +34,6 @@ static const config_setting_t *element(const config_setting_t *s, int index) {
   return config_setting_get_elem(s, (unsigned)index);
 }
 
-static const config_setting_t *member(const config_setting_t *group, const char *name) {
-  const config_setting_t *s;
-  for (int i = 0; (s = element(group, i)); i++)
-    if (strcasecmp(config_setting_name(s), name) == 0)
-      break;
-  return s;
-}
-
 /* Refuses names that differ only in letter case, and those outside `known` unless that is NULL. */
 static void check_members(reader *r, const config_setting_t *group, const char *const *known) {
   const config_setting_t *s;
@@ -55,7 +42,7 @@ static void check_members(reader *r, const config_setting_t *group, const char *
     const char *nearest = known ? text_nearest(name, known) : name;
     if (strcasecmp(name, nearest) != 0)
       fail(r, s, "unknown setting '%s'; did you mean '%s'?", name, nearest);
-    if (member(group, name) != s)
+    if (document_member(group, name) != s)
       fail(r, s, "'%s' is set twice", name);
   }
 }
@@ -112,7 +99,7 @@ static void read_values(reader *r, const config_setting_t *group, recipe *into) 
 }
 
 static const char *read_name(reader *r, const config_setting_t *group) {
-  const config_setting_t *s = member(group, "nest");
+  const config_setting_t *s = document_member(group, "nest");
   const char *name = read_string(r, s, "a nest's name");
   if (!s)
     fail(r, group, "this entry lacks nest = \"FILE:FUNCTION:POSITION\";");
@@ -138,13 +125,13 @@ static void read_entry(reader *r, const config_setting_t *group, params *p) {
   check_members(r, group, known);
   params_entry entry = {.line = config_setting_source_line(group)};
   entry.nest = read_name(r, group);
-  entry.fingerprint = read_fingerprint(r, member(group, "fingerprint"));
-  entry.note = read_string(r, member(group, "note"), "a note");
-  entry.has_recipe = member(group, "recipe") != NULL;
+  entry.fingerprint = read_fingerprint(r, document_member(group, "fingerprint"));
+  entry.note = read_string(r, document_member(group, "note"), "a note");
+  entry.has_recipe = document_member(group, "recipe") != NULL;
   if (entry.has_recipe)
-    read_recipe(r, member(group, "recipe"), &entry.recipe);
-  if (member(group, "values"))
-    read_values(r, member(group, "values"), &entry.recipe);
+    read_recipe(r, document_member(group, "recipe"), &entry.recipe);
+  if (document_member(group, "values"))
+    read_values(r, document_member(group, "values"), &entry.recipe);
   if (r->error)
     return;
   const params_entry *earlier = params_find(p, entry.nest);
@@ -155,7 +142,8 @@ static void read_entry(reader *r, const config_setting_t *group, params *p) {
 
 static void read_root(reader *r, const config_setting_t *root, params *p) {
   static const char *const known[] = {"version", "nests", NULL};
-  const config_setting_t *version = member(root, "version"), *nests = member(root, "nests");
+  const config_setting_t *version = document_member(root, "version"),
+                         *nests = document_member(root, "nests");
   if (version && read_number(r, version) != PARAMS_VERSION)
     fail(r, version, "this file has format version %ld, and this cmic reads version %d",
          read_number(r, version), PARAMS_VERSION);
@@ -168,78 +156,21 @@ static void read_root(reader *r, const config_setting_t *root, params *p) {
     read_entry(r, element(nests, i), p);
 }
 
-static const char *next_line(const char *at) {
-  at = strchrnul(at, '\n');
-  return *at ? at + 1 : at;
-}
-
-static int line_at(const char *text, const char *at) {
-  int line = 1;
-  for (; text < at; text++)
-    line += *text == '\n';
-  return line;
-}
-
-/* Refuses what libconfig would accept with harm: it wraps large integers around silently. */
-static const char *check_text(arena *a, const char *path, const char *text) {
-  const char *at = scan_find(text, "@");
-  if (strncmp(at, "@include", strlen("@include")) == 0)
-    return arena_printf(a, "%s:%d: @include is not supported: builds would miss changes there",
-                        path, line_at(text, at));
-  for (const char *rest = text; *(at = scan_find(rest, "0123456789"));) {
-    char *end;
-    if (strtod(at, &end) > TEXT_MAX_NUMBER)
-      return arena_printf(
-          a, "%s:%d: a number here is beyond the limit of 10^9; text needs double quotes", path,
-          line_at(text, at));
-    rest = end;
-  }
-  return NULL;
-}
-
-static const char *syntax_error(const reader *r, const config_t *config, const char *text) {
-  int line = config_error_line(config);
-  for (int i = 1; i < line; i++)
-    text = next_line(text);
-  text += strspn(text, " \t");
-  const char *quote = arena_printf(r->arena, "in '%.*s'", (int)strcspn(text, "\r\n"), text);
-  if (strstr(quote, NO_BREAK_SPACE))
-    quote = "at a no-break space: replace it with an ordinary one";
-  return arena_printf(r->arena, "%s:%d: %s %.100s", r->path, line, config_error_text(config),
-                      *text ? quote : "at the end of the file: is a bracket or a quote open?");
-}
-
 const char *params_parse(arena *a, const char *path, const char *text, params *p) {
-  if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-    text += strlen(BYTE_ORDER_MARK);
-  /* libconfig recognises a comment only if its line ends. */
-  p->text = arena_printf(a, "%s%s", text, *text && text[strlen(text) - 1] != '\n' ? "\n" : "");
-  reader r = {a, path, check_text(a, path, text)};
-  if (r.error)
-    return r.error;
   config_t config;
   config_init(&config);
-  if (config_read_string(&config, p->text))
+  p->text = text;
+  reader r = {a, path, document_parse(a, path, &p->text, &config)};
+  if (!r.error)
     read_root(&r, config_root_setting(&config), p);
-  else
-    r.error = syntax_error(&r, &config, p->text);
   config_destroy(&config);
   return r.error;
 }
 
 const char *params_read(arena *a, const char *path, params *p) {
   char *text;
-  size_t length;
-  const char *failure = file_read(a, path, PARAMS_MAX_BYTES, &text, &length);
-  if (failure)
-    return arena_printf(a, "%s: cannot read the parameter file: %s", path, failure);
-  if (strlen(text) != length)
-    return arena_printf(a, "%s:1: the file holds zero bytes, as UTF-16 does; save it as UTF-8",
-                        path);
-  if (strchr(text, '\r') && !strchr(text, '\n'))
-    for (char *at = text; (at = strchr(at, '\r'));)
-      *at = '\n';
-  return params_parse(a, path, text, p);
+  const char *failure = document_read(a, path, "parameter file", PARAMS_MAX_BYTES, &text);
+  return failure ? failure : params_parse(a, path, text, p);
 }
 
 params_entry *params_find(const params *p, const char *nest) {

@@ -32,10 +32,11 @@ typedef struct {
   const char *help;
 } option;
 
-enum { PARAMS, RECIPE, TRACE, PROFILE, DESCRIBE, STRESS, OPTION_COUNT };
+enum { PARAMS, MACHINE, RECIPE, TRACE, PROFILE, DESCRIBE, STRESS, OPTION_COUNT };
 
 static const option options[OPTION_COUNT] = {
     [PARAMS] = {"params", "FILE", "take recipes and values from a parameter file"},
+    [MACHINE] = {"machine", "FILE", "give the cost model what 'cmic-tuner calibrate' measured"},
     [RECIPE] = {"recipe", "TEXT", "the recipe for nests that have none; 'off' leaves them alone"},
     [TRACE] = {"trace", NULL, "make the program say which version of each nest ran"},
     [PROFILE] = {"profile", NULL, "report each nest's calls and time to the runtime"},
@@ -51,6 +52,9 @@ static const char *set_option(arena *a, settings *s, int which, const char *valu
     return set_stress(a, s, value);
   case PARAMS:
     s->params_path = value;
+    break;
+  case MACHINE:
+    s->machine_path = value;
     break;
   case DESCRIBE:
     s->describe = value;

@@ -24,6 +24,8 @@ typedef struct {
   const char *describe;    /* a folder, or NULL */
   const char *params_path; /* or NULL */
   params file;
+  const char *machine_path;          /* or NULL */
+  const struct calibration *machine; /* what that file holds */
   LIST(settings_override) overrides;
 } settings;
 
@@ -34,8 +36,8 @@ typedef struct {
   const char *stale;    /* a message if the file's entry no longer matches, else NULL */
 } request;
 
-/* Takes what follows -fplugin-arg-cmic-. Returns NULL, or what is wrong with it. The parameter
-   file is only named: the caller reads it into `file`. */
+/* Takes what follows -fplugin-arg-cmic-. Returns NULL, or what is wrong with it. Files are only
+   named: the caller reads them into `file` and `machine`. */
 const char *settings_add_argument(arena *a, settings *s, const char *argument);
 
 /* The arguments, as --help lists them. */
