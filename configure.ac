@@ -54,6 +54,10 @@ AS_IF([test -z "$PKG_CONFIG"], [CMIC_MISSING([missing], [pkgconf])])
 CMIC_LIBRARY([ISL], [isl >= 0.24], [libisl-dev])
 CMIC_LIBRARY([LIBCONFIG], [libconfig >= 1.5], [libconfig-dev])
 CMIC_LIBRARY([PAPI], [papi], [libpapi-dev])
+dnl The runtime opens PAPI only where there are counters, by the name that a link would record.
+PKG_CHECK_VAR([PAPI_LIBDIR], [papi], [libdir])
+papi_soname=`objdump -p "$PAPI_LIBDIR/libpapi.so" 2>/dev/null | sed -n 's/^ *SONAME *//p'`
+AC_SUBST([PAPI_LIBRARY], ["$PAPI_LIBDIR/$papi_soname"])
 CMIC_LIBRARY([GLIB], [glib-2.0 gio-2.0], [libglib2.0-dev])
 CMIC_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
 CMIC_LIBRARY([HWLOC], [hwloc], [libhwloc-dev])

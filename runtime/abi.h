@@ -7,21 +7,41 @@
 
 #define RUNTIME_FILE "runtime.so"
 /* The number changes with the types below, so that old objects are refused and not misread. */
-#define RUNTIME_ATTACH "cmic_attach_1"
+#define RUNTIME_ATTACH "cmic_attach_2"
 
-/* One copy of a nest in the program. The plugin sets `name`; `index` is the runtime's. */
+enum { RUNTIME_MOST_VALUES = 96 };
+
+/* A site's `about` is its line, one of these letters, a newline, and then the nest's text or why it
+   has none. */
+enum { SITE_ORIGINAL = 'o', SITE_TRANSFORMED = 't', SITE_NOT_LIFTED = 'n' };
+
+/* One copy of a nest in the program. The plugin sets the strings; the rest is the runtime's.
+
+   `script`, unless it is null, tells how to find the values that fix a call's sizes and addresses.
+   It starts with two numbers: the values that `enter` is given, and those to be read from memory.
+   Words in postfix order follow: vN is value N, cN a constant, + - * are arithmetic, and sN and uN
+   read the next value, signed or not, from the N bytes at an address. */
 typedef struct {
-  const char *name;
-  uintptr_t index;
+  const char *name, *about, *script;
+  uintptr_t index, record;
 } runtime_site;
 
-/* `leave` gets what `enter` returned. A call that ends by exception or longjmp never leaves. */
+/* Lets one thread's calls of a site pass untimed. While a call's size is under `limit` and *calls
+   is under `due`, the program adds one to *calls and uses no hook. */
 typedef struct {
-  int64_t (*enter)(runtime_site *site);
+  uint64_t limit, due;
+  uint64_t *calls;
+} runtime_gate;
+
+/* `gate` is the site's thread-local pointer, for `enter` to set; it is null if the nest's time does
+   not follow from `size`. The script's values come last, as int64_t. `leave` gets what `enter`
+   returned. A call that ends by exception or longjmp never leaves. */
+typedef struct {
+  int64_t (*enter)(runtime_site *site, runtime_gate **gate, uint64_t size, ...);
   void (*leave)(runtime_site *site, int64_t token);
 } runtime_hooks;
 
 /* Fills in an object's hooks, or leaves them null if nothing can be recorded. */
-void cmic_attach_1(runtime_hooks *hooks);
+void cmic_attach_2(runtime_hooks *hooks);
 
 #endif

@@ -8,9 +8,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static ledger *book;
@@ -40,10 +42,10 @@ static void record_module(const void *address) {
     return;
   last = module && !*module->l_name ? module : NULL; /* a library's address can be reused */
   if (realpath(module && *module->l_name ? module->l_name : "/proc/self/exe", path))
-    ledger_add(book, RECORD_MODULE, path);
+    ledger_add(book, RECORD_MODULE, path, 0);
 }
 
-__attribute__((visibility("default"))) void cmic_attach_1(runtime_hooks *hooks) {
+__attribute__((visibility("default"))) void cmic_attach_2(runtime_hooks *hooks) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved = errno;
   pthread_once(&once, start);
@@ -53,15 +55,38 @@ __attribute__((visibility("default"))) void cmic_attach_1(runtime_hooks *hooks) 
   errno = saved;
 }
 
+static void print_nest(const nest_total *t) {
+  dprintf(STDERR_FILENO, "cmic: %12.6f %12" PRIu64 "  %s%s\n", t->seconds, t->calls, t->name,
+          t->sampled ? " (sampled)" : "");
+  for (const event_total *e = t->events; e < t->events + t->event_count; e++)
+    if (!isnan(totals_scale(t, e)))
+      dprintf(STDERR_FILENO, "cmic: %25.0f    %s\n", totals_scale(t, e), e->name);
+}
+
+/* Each fork repeats its parent's remarks. */
+static bool is_repeated(const record *remark) {
+  const record *r = ledger_next(book, NULL);
+  while (r->kind != remark->kind || strcmp(r->name, remark->name) != 0)
+    r = ledger_next(book, r);
+  return r != remark;
+}
+
+static void print_remarks(void) {
+  for (const record *r = ledger_next(book, NULL); r; r = ledger_next(book, r))
+    if ((r->kind == RECORD_NOTE || r->kind == RECORD_WAITING) && !is_repeated(r))
+      dprintf(STDERR_FILENO, "cmic: %s%s\n", r->name,
+              r->kind == RECORD_WAITING ? " did not fit: count it in another run" : "");
+  if (book->used > LEDGER_BYTES)
+    dprintf(STDERR_FILENO, "cmic: some calls are missing: too many nests and processes\n");
+}
+
 __attribute__((destructor)) static void print_table(void) {
   totals sums = {0};
   if (printer == getpid() && totals_add(&sums, book) && sums.count) {
     dprintf(STDERR_FILENO, "cmic: %12s %12s  nest\n", "seconds", "calls");
     for (const nest_total *t = sums.at; t < sums.at + sums.count; t++)
-      dprintf(STDERR_FILENO, "cmic: %12.6f %12" PRIu64 "  %s%s\n", t->seconds, t->calls, t->name,
-              t->sampled ? " (sampled)" : "");
-    if (book->used > LEDGER_BYTES)
-      dprintf(STDERR_FILENO, "cmic: some calls are missing: too many nests and processes\n");
+      print_nest(t);
+    print_remarks();
   }
   totals_clear(&sums);
 }

@@ -39,9 +39,15 @@ ledger *ledger_create(const char *folder) {
   return l;
 }
 
-record *ledger_add(ledger *l, record_kind kind, const char *name) {
+static size_t payload_offset(const char *name) { return sizeof(record) + (strlen(name) | 7) + 1; }
+
+void *record_payload(const record *r) { return (char *)r + payload_offset(r->name); }
+size_t record_room(const record *r) { return r->size - payload_offset(r->name); }
+
+record *ledger_add(ledger *l, record_kind kind, const char *name, size_t payload_bytes) {
   size_t length = strlen(name) + 1;
-  size_t size = (sizeof(record) + length + LEDGER_LINE - 1) / LEDGER_LINE * LEDGER_LINE;
+  size_t size =
+      (payload_offset(name) + payload_bytes + LEDGER_LINE - 1) / LEDGER_LINE * LEDGER_LINE;
   uint64_t offset = __atomic_fetch_add(&l->used, size, __ATOMIC_RELAXED);
   if (offset + size > LEDGER_BYTES)
     return NULL;
@@ -58,10 +64,13 @@ bool ledger_is_valid(const void *bytes, size_t size) {
          l->version == LEDGER_VERSION;
 }
 
-const record *ledger_next(const ledger *l, const record *previous) {
+uint32_t ledger_link(const ledger *l, const record *r) {
+  return (uint32_t)((const char *)r - (const char *)l);
+}
+
+static const record *first_from(const ledger *l, size_t at) {
   const char *base = (const char *)l;
   size_t end = l->used < LEDGER_BYTES ? l->used : LEDGER_BYTES;
-  size_t at = previous ? (size_t)((const char *)previous - base) + previous->size : LEDGER_LINE;
   while (at + LEDGER_LINE <= end) {
     const record *r = (const record *)(base + at);
     bool finished = __atomic_load_n(&r->kind, __ATOMIC_ACQUIRE) != RECORD_UNFINISHED;
@@ -73,4 +82,13 @@ const record *ledger_next(const ledger *l, const record *previous) {
     at += size;
   }
   return NULL;
+}
+
+const record *ledger_next(const ledger *l, const record *previous) {
+  return first_from(l, previous ? (size_t)ledger_link(l, previous) + previous->size : LEDGER_LINE);
+}
+
+const record *ledger_follow(const ledger *l, uint32_t link, record_kind kind) {
+  const record *r = link && link % LEDGER_LINE == 0 ? first_from(l, link) : NULL;
+  return r && ledger_link(l, r) == link && r->kind == kind ? r : NULL;
 }

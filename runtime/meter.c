@@ -3,26 +3,42 @@
    open calls, so recursion, exceptions and longjmp cannot confuse it.
 
    While a nest's calls are short, one in PERIOD reads the precise clock and stands for them all.
-   The others read the kernel's tick count, which is cheap and catches a long call among them. */
+   The others read the kernel's tick count, which is cheap and catches a long call among them; or,
+   if their size shows that they are short, they pass through the gate and never come here. */
 #include "runtime/meter.h"
+
+#include "runtime/counters.h"
+#include "runtime/examples.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <time.h>
 
-enum { MOST_SITES = 1 << 16, PERIOD = 64, BATCH = 512, SHORT_CALL_NS = 2000 };
+enum { MOST_SITES = 1 << 16, PERIOD = 256, BATCH = 512, SHORT_CALL_NS = 4000 };
+
+/* A short call of a larger size must have been between two large bounds, which say nothing. */
+enum { LARGEST_SHORT_SIZE = 4096 };
+
+/* Reading counters takes microseconds, so a nest must run this long between two counted calls. */
+enum { COUNTING_GAP_NS = 400000 };
 
 /* How a call is timed: the low bits of its token. */
-enum { EXACT, SAMPLE, TICKS, KINDS = 4 };
+enum { EXACT, COUNTED, SAMPLE, TICKS, KINDS };
 
 typedef struct {
+  runtime_gate gate;
   record *record;
+  examples examples;
+  uint32_t events[MOST_COUNTERS];
+  int64_t next_count;  /* the record's time from which a call may be counted */
+  uint64_t size;       /* of the latest call */
+  uint64_t short_size; /* the largest of a call that was short */
+  int64_t charged;     /* the thread's, when the latest call began */
   int64_t batch_ns;
   uint32_t batch_calls;
-  uint16_t skip; /* calls before the next sample */
   bool sampling;
-  bool encloses; /* other nests run inside it, so it is never sampled: errors would multiply */
+  bool encloses; /* other nests run inside it, and the counters would include them */
 } meter;
 
 typedef struct thread {
@@ -31,6 +47,8 @@ typedef struct thread {
   int64_t charged;
   uint64_t random;
   const meter *innermost;
+  counters counters;
+  int64_t values[RUNTIME_MOST_VALUES]; /* of the innermost call */
   meter meters[MOST_SITES];
 } thread;
 
@@ -69,13 +87,17 @@ static thread *claim_thread(void) {
 
 static void release_thread(void *state) {
   self = NULL;
+  counters_close(&((thread *)state)->counters);
   __atomic_clear(&((thread *)state)->in_use, __ATOMIC_RELEASE);
 }
 
 /* The parent goes on writing to its records, so a child takes new ones. */
 static void forget_threads(void) {
+  for (uintptr_t i = 1; self && i <= sites && i < MOST_SITES; i++)
+    self->meters[i].gate.limit = 0;
   threads = self = NULL;
   pthread_setspecific(exit_key, NULL);
+  counters_forget();
 }
 
 static bool number_site(runtime_site *site) {
@@ -92,18 +114,25 @@ static bool number_site(runtime_site *site) {
   return true;
 }
 
+static void start_meter(meter *m, runtime_site *site) {
+  record *r = ledger_add(book, RECORD_NEST, site->name, 0);
+  if (!r)
+    return;
+  examples_start(&m->examples, book, site);
+  m->gate.calls = &r->calls;
+  m->record = r;
+}
+
 /* Runs at a thread's first call of a nest. */
-__attribute__((noinline, cold)) static bool prepare(runtime_site *site) {
+__attribute__((noinline, cold)) static void prepare(runtime_site *site) {
   int saved = errno;
-  if (!self && (self = claim_thread()))
+  if (!self && (self = claim_thread())) {
     pthread_setspecific(exit_key, self);
+    counters_open(&self->counters, book);
+  }
+  if (self && number_site(site) && !self->meters[site->index].record)
+    start_meter(&self->meters[site->index], site);
   errno = saved;
-  if (!self || !number_site(site))
-    return false;
-  meter *m = &self->meters[site->index];
-  if (!m->record)
-    m->record = ledger_add(book, RECORD_NEST, site->name);
-  return m->record != NULL;
 }
 
 static meter *find_meter(const runtime_site *site) {
@@ -111,44 +140,72 @@ static meter *find_meter(const runtime_site *site) {
   return m && m->record ? m : NULL;
 }
 
+static uint32_t draw(thread *t) {
+  t->random = t->random * 6364136223846793005U + 1442695040888963407U;
+  return (uint32_t)(t->random >> 32);
+}
+
 /* Gaps are random, so that samples cannot fall into step with the program. */
 static int choose_kind(thread *t, meter *m) {
   if (!m->sampling)
+    return t->counters.count && !m->encloses && m->record->nanoseconds >= m->next_count ? COUNTED
+                                                                                        : EXACT;
+  if (m->size / 2 > m->short_size) {
+    m->gate.due++;
     return EXACT;
-  if (m->skip) {
-    m->skip--;
-    return TICKS;
   }
-  t->random = t->random * 6364136223846793005U + 1442695040888963407U;
-  m->skip = (uint16_t)((t->random >> 33) % (2 * PERIOD - 1));
+  if (m->record->calls <= m->gate.due)
+    return TICKS;
+  m->gate.due = m->record->calls + draw(t) % (2 * PERIOD - 1);
   return SAMPLE;
 }
 
-static int64_t enter(runtime_site *site) {
-  meter *m = find_meter(site);
-  if (!m && !(prepare(site) && (m = find_meter(site))))
+static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...) {
+  meter *m = find_meter(site) ?: (prepare(site), find_meter(site));
+  if (!m)
     return 0;
+  if (gate)
+    *gate = &m->gate;
   m->record->calls++;
+  m->size = size;
+  m->charged = self->charged;
+  va_list arguments;
+  va_start(arguments, size);
+  examples_take(&m->examples, arguments, self->values);
+  va_end(arguments);
   self->innermost = m;
   int kind = choose_kind(self, m);
+  if (kind == COUNTED)
+    counters_begin(&self->counters);
   return own_clock(self, kind) * KINDS + kind;
+}
+
+static void set_gate(meter *m, int64_t ns) {
+  if (ns < SHORT_CALL_NS && m->size > m->short_size)
+    m->short_size = m->size;
+  m->gate.limit = m->sampling && m->short_size < LARGEST_SHORT_SIZE ? 2 * m->short_size + 1 : 0;
 }
 
 static void decide_sampling(meter *m, int64_t ns) {
   m->batch_ns += ns;
   bool is_short = m->batch_ns < (int64_t)BATCH * SHORT_CALL_NS;
-  if (++m->batch_calls < BATCH && is_short && !m->encloses)
+  if (++m->batch_calls < BATCH && is_short)
     return;
-  m->sampling = is_short && !m->encloses;
+  m->sampling = is_short;
   m->batch_ns = m->batch_calls = 0;
 }
 
-static void charge(thread *t, meter *m, int kind, int64_t ns) {
-  int64_t weight = kind == SAMPLE && ns < two_ticks && !m->encloses ? PERIOD : 1;
+/* Returns how many calls this one stands for. Whether a call is short depends on its whole time,
+   the nests within included. */
+static int64_t charge(thread *t, meter *m, int kind, int64_t ns) {
+  int64_t whole = ns + t->charged - m->charged;
+  int64_t weight = kind == SAMPLE && whole < two_ticks ? PERIOD : 1;
   m->record->nanoseconds += weight * (ns - clock_cost);
-  m->record->sampled |= kind != EXACT;
+  m->record->sampled |= kind >= SAMPLE;
   t->charged += weight * (ns - clock_cost) + 2 * clock_cost;
-  decide_sampling(m, ns);
+  decide_sampling(m, whole);
+  set_gate(m, whole);
+  return weight;
 }
 
 static void leave(runtime_site *site, int64_t token) {
@@ -157,10 +214,18 @@ static void leave(runtime_site *site, int64_t token) {
     return;
   int kind = (int)(token & (KINDS - 1));
   int64_t ns = own_clock(self, kind) - (token - kind) / KINDS;
-  m->encloses |= self->innermost != m;
+  bool alone = self->innermost == m;
+  m->encloses |= !alone;
   self->innermost = NULL;
-  if (kind != TICKS || ns >= two_ticks)
-    charge(self, m, kind, ns);
+  if (kind == TICKS && ns < two_ticks)
+    return;
+  if (kind == COUNTED && alone) {
+    counters_end(&self->counters, book, m->record, m->events, ns - clock_cost);
+    m->next_count = m->record->nanoseconds + COUNTING_GAP_NS;
+  }
+  int64_t weight = charge(self, m, kind, ns);
+  if (alone)
+    examples_offer(&m->examples, book, site, self->values, ns, weight, draw(self));
 }
 
 static int64_t measure_clock_cost(void) {

@@ -14,7 +14,7 @@ ARG=-fplugin-arg-cmic
 # With these flags added, a plain build prints the bits that cmic promises to keep.
 REFERENCE=(-ffp-contract=off -fno-tree-vectorize)
 
-export LC_ALL=C
+export LC_ALL=C CMIC_MACHINE=$TESTSUITE/machine.cfg
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 # fail MESSAGE...: ends the case, or the script outside one.

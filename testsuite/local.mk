@@ -50,7 +50,10 @@ testsuite_unit_store_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS += testsuite/unit/transcript
 testsuite_unit_transcript_CPPFLAGS = $(TUNER_CPPFLAGS)
 testsuite_unit_transcript_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
-EXTRA_DIST += testsuite/tuner.sh
+check_PROGRAMS += testsuite/unit/potram
+testsuite_unit_potram_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_potram_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+EXTRA_DIST += testsuite/tuner.sh testsuite/machine.cfg
 
 include testsuite/generator/local.mk
 include testsuite/nests/local.mk

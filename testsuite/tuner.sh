@@ -40,3 +40,28 @@ source_times() {
 assert_not_instrumented() {
   ! grep -rl --exclude-dir=.cmic cmic_attach . || fail 'these files are still instrumented'
 }
+
+# Turns the tuner's indented JSON into lines such as "nests.0.calls 2".
+flatten() {
+  awk '{ sub(/^ */, ""); sub(/,$/, "") }
+    /^[]}]$/ { depth--; next }
+    {
+      if (match($0, /^"[^"]*": /)) { key = substr($0, 2, RLENGTH - 4); $0 = substr($0, RLENGTH + 1) }
+      else key = items[depth]++
+      if (/^[[{]$/) { depth++; path[depth] = depth > 1 ? path[depth - 1] key "." : ""; items[depth] = 0 }
+      else { gsub(/^"|"$/, ""); print path[depth] key, $0 }
+    }'
+}
+
+# fact NEST-REGEX PATH: one value of a nest, from a flattened profile in the file `facts`.
+fact() {
+  awk -v nest="$1\$" -v path="$2" '$1 ~ /\.nest$/ && $0 ~ nest { wanted = substr($1, 1, length($1) - 4) path }
+    $1 == wanted { print substr($0, length($1) + 2) }' facts
+}
+
+# assert_near EXPECTED ACTUAL SHARE
+assert_near() {
+  awk -v want="$1" -v got="$2" -v share="$3" \
+    'BEGIN { exit !(got ~ /^[0-9]/ && want > 0 && (got - want) ^ 2 <= (share * want) ^ 2) }' ||
+    fail "expected $1 within a share of $3, got '$2'"
+}

@@ -17,8 +17,9 @@ static bool build(builder *b, const variant *v, catalog *described, double end, 
 }
 
 /* Also makes the builder responsible for the files that ran. */
-static bool run(const options *o, const workspace *w, builder *b, sample *s, GError **error) {
-  if (!program_run(o, w, 0, s, error))
+static bool run(const options *o, const workspace *w, builder *b, bool counting, sample *s,
+                GError **error) {
+  if (!(counting ? program_run_counting(o, w, s, error) : program_run(o, w, 0, s, error)))
     return false;
   g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(s->modules, NULL);
   for (const char **path = paths; *path; path++)
@@ -32,7 +33,7 @@ bool baseline_profile(const options *o, const workspace *w, builder *b, catalog 
   progress_note("building and profiling the original program");
   if (!build(b, &(variant){NESTS_OFF, .profile = true}, described,
              o->budget > 0 ? o->budget : INFINITY, error) ||
-      !run(o, w, b, s, error))
+      !run(o, w, b, true, s, error))
     return false;
   if (g_hash_table_size(described->by_name) == 0)
     return error_set(error, ERROR_FATAL,
@@ -88,8 +89,8 @@ static bool measure_bare(session *s, GError **error) {
   g_auto(sample) again = {0};
   progress_note("building and profiling it with cmic's default plans");
   if (!build(s->builder, &(variant){NESTS_ON, .profile = true}, &s->described, s->end, error) ||
-      !run(s->options, s->workspace, s->builder, &s->bare, error) ||
-      !run(s->options, s->workspace, s->builder, &again, error))
+      !run(s->options, s->workspace, s->builder, false, &s->bare, error) ||
+      !run(s->options, s->workspace, s->builder, false, &again, error))
     return false;
   double start = budget_now();
   if (!program_check(s->options, s->workspace, 0, error))

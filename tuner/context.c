@@ -1,9 +1,8 @@
 #include "tuner/context.h"
 
 #include "tuner/files.h"
+#include "tuner/hardware.h"
 #include "tuner/transcript.h"
-
-#include <hwloc.h>
 
 static void add_text(GChecksum *sum, const char *text) {
   g_checksum_update(sum, (const guchar *)(text ?: ""), (gssize)strlen(text ?: "") + 1);
@@ -11,19 +10,6 @@ static void add_text(GChecksum *sum, const char *text) {
 
 static void add_number(GChecksum *sum, guint64 number) {
   g_checksum_update(sum, (const guchar *)&number, sizeof number);
-}
-
-static void add_machine(GChecksum *sum) {
-  hwloc_topology_t machine;
-  if (hwloc_topology_init(&machine) != 0)
-    return;
-  hwloc_obj_t core =
-      hwloc_topology_load(machine) == 0 ? hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0) : NULL;
-  for (hwloc_obj_t part = core; part; part = part->parent) {
-    add_text(sum, hwloc_obj_get_info_by_name(part, "CPUModel"));
-    add_number(sum, hwloc_obj_type_is_cache(part->type) ? part->attr->cache.size : part->arity);
-  }
-  hwloc_topology_destroy(machine);
 }
 
 static void add_plugin(GChecksum *sum, const workspace *w) {
@@ -40,7 +26,7 @@ static const char *installation_hash(const workspace *w) {
   static GChecksum *sum;
   if (!sum) {
     sum = g_checksum_new(G_CHECKSUM_MD5);
-    add_machine(sum);
+    add_text(sum, hardware_identity());
     add_plugin(sum, w);
   }
   return g_checksum_get_string(sum);

@@ -77,3 +77,10 @@ char **files_read_strings(const char *path) {
     g_ptr_array_add(strings, g_strdup(bytes + at));
   return end_list(strings);
 }
+
+bool files_deliver(const char *path, const char *text, GError **error) {
+  if (path && g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+    return true;
+  fputs(text, stdout);
+  return !path;
+}

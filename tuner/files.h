@@ -16,6 +16,10 @@ bool files_reset_folder(const char *path, GError **error);
 /* Replaces `to` at once by a copy of `from`, with its permissions. */
 bool files_copy(const char *from, const char *to, GError **error);
 
+/* Writes a result into a file. It goes to standard output if there is no path, or if the file
+   cannot be written, so that the work was not in vain. */
+bool files_deliver(const char *path, const char *text, GError **error);
+
 /* A list of strings as a file, each ended by a zero byte. A missing file is an empty list. */
 bool files_append_string(const char *path, const char *text, GError **error);
 char **files_read_strings(const char *path);

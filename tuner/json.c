@@ -9,6 +9,11 @@ json_t *json_text(const char *text) {
 
 json_t *json_finite(double number) { return json_real(number) ?: json_null(); }
 
+json_t *json_space(double before, double after) {
+  return json_pack("{s:f, s:f, s:f}", "points", before, "after_potram", after, "cut",
+                   1 - after / before);
+}
+
 char *json_document(json_t *value) {
   char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   char *document = g_strconcat(text, "\n", NULL);

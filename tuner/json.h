@@ -10,6 +10,9 @@ json_t *json_text(const char *text);
 /* A number, or null if it is not finite. */
 json_t *json_finite(double number);
 
+/* The points of a search, before and after POTraM has narrowed it. */
+json_t *json_space(double before, double after);
+
 /* The document as text that ends in a newline, for the caller to free. Takes the value. */
 char *json_document(json_t *value);
 

@@ -1,6 +1,7 @@
 /* cmic-tuner. docs/tuner.md describes it. */
 #include "tuner/budget.h"
 #include "tuner/command.h"
+#include "tuner/hardware.h"
 #include "tuner/profile.h"
 #include "tuner/progress.h"
 #include "tuner/tune.h"
@@ -18,6 +19,8 @@ static bool act(const options *o, GError **error) {
     puts("cmic-tuner " CMIC_VERSION ", for GCC " CMIC_GCC_VERSION);
     return true;
   }
+  if (o->action == ACTION_CALIBRATE)
+    return hardware_calibrate(o, error);
   if (o->ledgers)
     return profile_read(o, error);
   if (o->budget > 0)

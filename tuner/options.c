@@ -1,11 +1,17 @@
 #include "tuner/options.h"
 
+#include "runtime/events.h"
+
 enum { LONGEST_BUDGET_HOURS = 1000 };
 
 static const char summary[] =
     "Makes the loops of a program faster, through the build that it already has.\n\n"
     "  tune      search each hot loop nest for its best recipe and write cmic.cfg (the default)\n"
-    "  profile   show the calls and the time of each loop nest";
+    "  profile   show the time of each loop nest, its causes, and what cmic does about them\n"
+    "  calibrate measure this machine again, and print the result";
+
+static const char *const actions[] = {
+    [ACTION_TUNE] = "tune", [ACTION_PROFILE] = "profile", [ACTION_CALIBRATE] = "calibrate", NULL};
 
 static const char example[] =
     "Example:\n  cmic-tuner --build make --run './app input' --budget 5m\n";
@@ -34,15 +40,14 @@ static bool read_action(options *o, char **words, GError **error) {
     return error_set(error, ERROR_FATAL,
                      "unexpected argument '%s': quote a command that has spaces, as in "
                      "--run './app input'",
-                     words[strcmp(words[0], "tune") == 0 || strcmp(words[0], "profile") == 0]);
-  if (words[0] && strcmp(words[0], "profile") == 0)
-    o->action = ACTION_PROFILE;
-  else if (words[0] && strcmp(words[0], "tune") != 0)
-    return error_set(error, ERROR_FATAL,
-                     "'%s' is neither 'tune' nor 'profile'; if it belongs to a command, quote "
-                     "that, as in --run './app input'",
-                     words[0]);
-  return true;
+                     words[g_strv_contains(actions, words[0])]);
+  for (o->action = ACTION_TUNE; actions[o->action]; o->action++)
+    if (!words[0] || strcmp(words[0], actions[o->action]) == 0)
+      return true;
+  return error_set(error, ERROR_FATAL,
+                   "'%s' is neither 'tune', 'profile' nor 'calibrate'; if it belongs to a command, "
+                   "quote that, as in --run './app input'",
+                   words[0]);
 }
 
 static bool check_text(const char *option, const char *text, GError **error) {
@@ -58,6 +63,13 @@ static bool take_one(const char *option, char **values, char **value, GError **e
 }
 
 static bool check_combination(const options *o, GError **error) {
+  if (o->action == ACTION_CALIBRATE)
+    return !(o->build || o->runs || o->ledgers || o->machine || o->events || o->json) ||
+           error_set(error, ERROR_FATAL, "'calibrate' takes only --output");
+  if (o->events && (o->action != ACTION_PROFILE || o->ledgers))
+    return error_set(
+        error, ERROR_FATAL,
+        "--events goes with 'profile' and --run; for runs of your own, set " EVENTS_VARIABLE);
   if (o->ledgers)
     return (o->action == ACTION_PROFILE && !o->build && !o->runs) ||
            error_set(error, ERROR_FATAL,
@@ -74,7 +86,7 @@ static bool check_combination(const options *o, GError **error) {
 
 bool options_parse(options *o, char **argv, GError **error) {
   g_auto(GStrv) build = NULL, clean = NULL, check = NULL, words = g_strdupv(argv);
-  g_autofree char *budget = NULL;
+  g_autofree char *budget = NULL, *thresholds = NULL;
   gboolean version = FALSE;
   /* "File names" are taken byte for byte, whatever the locale. */
   const GOptionArg one = G_OPTION_ARG_FILENAME, many = G_OPTION_ARG_FILENAME_ARRAY;
@@ -86,10 +98,14 @@ bool options_parse(options *o, char **argv, GError **error) {
       {"budget", 0, 0, one, &budget, "Time to take, as 90, 10m or 2h (default: from 60 s)", "TIME"},
       {"output", 0, 0, one, &o->output, "The parameter file (cmic.cfg), or the profile", "FILE"},
       {"read", 0, 0, one, &o->ledgers, "Profile from runs with CMIC_PROFILE=FOLDER", "FOLDER"},
+      {"events", 0, 0, one, &o->events, "More PAPI events for the profile to count", "NAME,..."},
+      {"machine", 0, 0, one, &o->machine, "Use this calibration, not the machine's own", "FILE"},
+      {"thresholds", 0, 0, one, &thresholds, "POTraM's, in percent, as tile=20,unroll=80", "LIST"},
       {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "Print the result as JSON", NULL},
       {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
       G_OPTION_ENTRY_NULL};
-  g_autoptr(GOptionContext) context = g_option_context_new("[tune | profile]");
+  g_autoptr(GOptionContext) context = g_option_context_new("[tune | profile | calibrate]");
+  o->thresholds = potram_usual_thresholds;
   g_option_context_set_summary(context, summary);
   g_option_context_set_description(context, example);
   g_option_context_add_main_entries(context, entries, NULL);
@@ -103,7 +119,8 @@ bool options_parse(options *o, char **argv, GError **error) {
          take_one("--clean", clean, &o->clean, error) &&
          take_one("--check", check, &o->check, error) && check_text("--output", o->output, error) &&
          (!budget || options_parse_duration(budget, &o->budget, error)) &&
-         check_combination(o, error);
+         (!thresholds || potram_parse_thresholds(thresholds, &o->thresholds, error)) &&
+         check_text("--events", o->events, error) && check_combination(o, error);
 }
 
 void options_clear(options *o) {
@@ -113,4 +130,6 @@ void options_clear(options *o) {
   g_strfreev(o->runs);
   g_free(o->output);
   g_free(o->ledgers);
+  g_free(o->machine);
+  g_free(o->events);
 }

@@ -2,9 +2,9 @@
 #ifndef CMIC_TUNER_OPTIONS_H
 #define CMIC_TUNER_OPTIONS_H
 
-#include "tuner/error.h"
+#include "tuner/potram.h"
 
-typedef enum { ACTION_TUNE, ACTION_PROFILE, ACTION_VERSION } action;
+typedef enum { ACTION_TUNE, ACTION_PROFILE, ACTION_CALIBRATE, ACTION_VERSION } action;
 
 typedef struct {
   action action;
@@ -12,6 +12,9 @@ typedef struct {
   char **runs;
   char *output;  /* NULL for the action's default */
   char *ledgers; /* a folder to read in place of building and running, or NULL */
+  char *machine; /* a calibration to use in place of this machine's, or NULL */
+  char *events;  /* PAPI's names, with commas between them, or NULL */
+  potram_thresholds thresholds;
   double budget; /* seconds, or 0 if none was given */
   gboolean json;
 } options;

@@ -1,18 +1,31 @@
 #include "tuner/profile.h"
 
+#include "runtime/abi.h"
 #include "tuner/baseline.h"
-#include "tuner/json.h"
+#include "tuner/files.h"
+#include "tuner/finding.h"
+#include "tuner/hardware.h"
+#include "tuner/targets.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-
-enum { JSON_VERSION = 1 };
 
 typedef struct {
-  const sample *sample;
-  const catalog *described;
+  const options *options;
+  arena *arena;
+  calibration machine;
+  sample sample;
+  catalog described; /* by the build that ran */
+  catalog planned;   /* by a build of the hot nests with the bare flag */
 } profile;
+
+static void profile_clear(profile *p) {
+  sample_clear(&p->sample);
+  catalog_clear(&p->described);
+  catalog_clear(&p->planned);
+  arena_free(p->arena);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(profile, profile_clear)
 
 /* Unknown, and so not a number, for runs that the tuner did not see. */
 static double seconds_outside(const sample *s) {
@@ -22,89 +35,101 @@ static double seconds_outside(const sample *s) {
   return seconds < 0 ? 0 : seconds;
 }
 
-/* Why a nest has no candidates. Lifted ones would only say that the profile turned them off. */
-static const char *reason_of(const description *d) {
-  if (d->candidates.count)
-    return NULL;
-  return d->lifted ? "no transformation suits it" : d->reason;
+/* For a nest that the default plan passes over in favour of those within. */
+static const char *plans_within(const profile *p, const char *outer) {
+  const char *prefix = arena_printf(p->arena, "%s.", outer), *text = NULL;
+  g_autoptr(GList) names =
+      g_list_sort(g_hash_table_get_keys(p->planned.by_name), (GCompareFunc)strcmp);
+  for (const GList *name = names; name; name = name->next) {
+    const description *d = catalog_find(&p->planned, name->data);
+    if (d->applied && g_str_has_prefix(d->name, prefix))
+      text = arena_printf(p->arena, "%s%sat line %d, %s", text ?: "", text ? " and " : "", d->line,
+                          d->applied);
+  }
+  return text;
 }
 
-static void add_row(GString *table, const profile *p, const nest_total *t) {
-  const description *d = catalog_find(p->described, t->name);
-  g_string_append_printf(table, "%5.1f%% %11.6f %11" PRIu64 "  %s",
-                         100 * t->seconds / sample_whole_seconds(p->sample), t->seconds, t->calls,
-                         t->name);
-  if (d)
-    g_string_append_printf(table, ", line %d", d->line);
-  if (t->sampled)
-    g_string_append(table, " (sampled)");
-  if (d && d->candidates.count)
-    g_string_append(table, ": can be tuned");
-  else if (d && reason_of(d))
-    g_string_append_printf(table, ": left alone: %s", reason_of(d));
-  g_string_append_c(table, '\n');
+static void add_plan(const profile *p, finding *f) {
+  const description *described = catalog_find(&p->described, f->timed->name);
+  const description *planned = catalog_find(&p->planned, f->timed->name);
+  if (described) {
+    f->file = described->file;
+    f->candidates = described->candidates.count;
+    f->space = targets_narrowing(described->candidates,
+                                 potram_narrow(p->arena, described->candidates, &f->decision));
+  }
+  if (planned) {
+    f->plan = planned->applied ?: plans_within(p, planned->name);
+    f->reason = planned->applied ? NULL : planned->reason;
+  }
 }
 
-static char *as_table(const profile *p) {
-  GString *table = g_string_new(" share     seconds       calls  nest\n");
-  for (size_t i = 0; i < p->sample->nests.count; i++)
-    add_row(table, p, &p->sample->nests.at[i]);
-  double outside = seconds_outside(p->sample);
-  if (isfinite(outside))
-    g_string_append_printf(table, "%5.1f%% %11.6f %11s  outside all nests\n",
-                           100 * outside / sample_whole_seconds(p->sample), outside, "");
-  return g_string_free(table, FALSE);
+static finding examine(const profile *p, simulator *caches, const nest_total *t) {
+  const potram_thresholds *thresholds = &p->options->thresholds;
+  finding f = {t, t->seconds / sample_whole_seconds(&p->sample),
+               .hot = targets_is_hot(&p->sample, t->name)};
+  nest_copies copies = evidence_copies(&p->sample.evidence, t->name);
+  EACH (copy, copies) {
+    f.line = copy->line;
+    f.reason = copy->kind == SITE_NOT_LIFTED ? copy->text : f.reason;
+  }
+  f.diagnosis = diagnose(caches, &p->sample, t, f.hot);
+  f.decision = potram_decide(&f.diagnosis.ratios, thresholds);
+  f.explanation = potram_explain(p->arena, &f.diagnosis.ratios, thresholds);
+  add_plan(p, &f);
+  return f;
 }
 
-static json_t *nest_json(const profile *p, const nest_total *t) {
-  const description *d = catalog_find(p->described, t->name);
-  json_t *nest = json_pack("{s:o, s:I, s:f, s:f, s:b}", "nest", json_text(t->name), "calls",
-                           (json_int_t)t->calls, "seconds", t->seconds, "share",
-                           t->seconds / sample_whole_seconds(p->sample), "sampled", t->sampled);
-  if (d)
-    json_object_update_new(nest, json_pack("{s:o, s:i, s:i, s:o}", "file", json_text(d->file),
-                                           "line", d->line, "candidates", d->candidates.count,
-                                           "reason", json_text(reason_of(d))));
-  return nest;
+static bool deliver(const profile *p, GError **error) {
+  const sample *s = &p->sample;
+  findings all = {p->arena,
+                  &p->machine,
+                  &p->options->thresholds,
+                  sample_whole_seconds(s),
+                  seconds_outside(s),
+                  .notes = s->evidence.notes};
+  EACH (event, s->evidence.waiting)
+    if (!sample_has_event(s, *event))
+      PUSH(p->arena, all.notes,
+           arena_printf(p->arena, "%s did not fit beside the other events", *event));
+  simulator caches = simulator_new(p->arena, &p->machine);
+  for (size_t i = 0; i < s->nests.count; i++)
+    PUSH(p->arena, all.nests, examine(p, &caches, &s->nests.at[i]));
+  g_autofree char *text = (p->options->json ? findings_json : findings_table)(&all);
+  return files_deliver(p->options->output, text, error);
 }
 
-static char *as_json(const profile *p) {
-  json_t *nests = json_array();
-  for (size_t i = 0; i < p->sample->nests.count; i++)
-    json_array_append_new(nests, nest_json(p, &p->sample->nests.at[i]));
-  return json_document(json_pack("{s:i, s:f, s:o, s:o}", "version", JSON_VERSION, "seconds",
-                                 sample_whole_seconds(p->sample), "seconds_outside",
-                                 json_finite(seconds_outside(p->sample)), "nests", nests));
-}
-
-/* If the file cannot be written, the profile is printed, so that the run was not in vain. */
-static bool deliver(const options *o, const profile *p, GError **error) {
-  g_autofree char *text = o->json ? as_json(p) : as_table(p);
-  if (!o->output ||
-      !g_file_set_contents_full(o->output, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
-    fputs(text, stdout);
-  return !*error;
+static bool find_plans(profile *p, builder *b, GError **error) {
+  variant bare = {.plugin = NESTS_ON};
+  for (size_t i = 0; i < p->sample.nests.count; i++) {
+    const description *d = catalog_find(&p->described, p->sample.nests.at[i].name);
+    if (d && d->lifted && targets_is_hot(&p->sample, d->name))
+      PUSH(p->arena, bare.choices, (choice){d, NULL});
+  }
+  return !bare.choices.count || builder_build_choices(b, &bare, &p->planned, error);
 }
 
 bool profile_build_and_run(const options *o, const workspace *w, GError **error) {
-  g_auto(catalog) described = {0};
-  g_auto(sample) s = {0};
-  builder *b = builder_new(o, w, error);
+  g_auto(profile) p = {o, .arena = arena_new()};
+  builder *b =
+      hardware_calibration(o, p.arena, &p.machine, error) ? builder_new(o, w, error) : NULL;
   if (!b)
     return false;
-  bool ran = baseline_profile(o, w, b, &described, &s, error) && program_check(o, w, 0, error);
+  bool ran = baseline_profile(o, w, b, &p.described, &p.sample, error) &&
+             program_check(o, w, 0, error) && program_count_the_rest(o, w, &p.sample, error) &&
+             find_plans(&p, b, error);
   builder_finish(b);
-  return ran && deliver(o, &(profile){&s, &described}, error);
+  return ran && deliver(&p, error);
 }
 
 bool profile_read(const options *o, GError **error) {
-  g_auto(sample) s = {0};
-  if (!sample_read_ledgers(&s, o->ledgers, error))
+  g_auto(profile) p = {o, .arena = arena_new()};
+  if (!sample_read_ledgers(&p.sample, o->ledgers, error))
     return false;
-  if (g_hash_table_size(s.modules) == 0)
+  if (g_hash_table_size(p.sample.modules) == 0)
     return error_set(error, ERROR_FATAL,
                      "%s holds no profile: build with -fplugin-arg-cmic-profile, and run with "
                      "this folder in " LEDGER_VARIABLE,
                      o->ledgers);
-  return deliver(o, &(profile){&s, &(catalog){0}}, error);
+  return hardware_calibration(o, p.arena, &p.machine, error) && deliver(&p, error);
 }

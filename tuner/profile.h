@@ -1,4 +1,4 @@
-/* `cmic-tuner profile`: where the untransformed program spends its time. */
+/* `cmic-tuner profile`: where the untransformed program spends its time, and why. */
 #ifndef CMIC_TUNER_PROFILE_H
 #define CMIC_TUNER_PROFILE_H
 
@@ -7,7 +7,7 @@
 
 bool profile_build_and_run(const options *o, const workspace *w, GError **error);
 
-/* The same from the ledgers of runs that the user made, with less to say about each nest. */
+/* The same from the ledgers of runs that the user made, without cmic's plans. */
 bool profile_read(const options *o, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tuner/program.h"
 
+#include "runtime/events.h"
 #include "tuner/files.h"
 #include "tuner/progress.h"
 #include "tuner/transcript.h"
@@ -8,6 +9,7 @@
 
 void sample_clear(sample *s) {
   totals_clear(&s->nests);
+  evidence_clear(&s->evidence);
   g_clear_pointer(&s->modules, g_hash_table_unref);
   g_clear_pointer(&s->transcripts, g_ptr_array_unref);
   s->used = (usage){0};
@@ -25,6 +27,7 @@ static bool read_ledger(sample *s, const char *path, GError **error) {
   for (const record *r = ledger_next(l, NULL); r; r = ledger_next(l, r))
     if (r->kind == RECORD_MODULE)
       g_hash_table_add(s->modules, g_strdup(r->name));
+  evidence_add(&s->evidence, l);
   return totals_add(&s->nests, l) || error_set(error, ERROR_FATAL, "out of memory");
 }
 
@@ -43,6 +46,14 @@ double sample_seconds(const sample *s, const char *nest) {
   return total ? fmax(total->seconds, 1e-9) : INFINITY;
 }
 
+bool sample_has_event(const sample *s, const char *event) {
+  for (const nest_total *t = s->nests.at; t < s->nests.at + s->nests.count; t++)
+    for (size_t i = 0; i < t->event_count; i++)
+      if (strcmp(t->events[i].name, event) == 0)
+        return true;
+  return false;
+}
+
 double sample_whole_seconds(const sample *s) {
   double in_nests = 1e-9;
   for (size_t i = 0; i < s->nests.count; i++)
@@ -50,11 +61,18 @@ double sample_whole_seconds(const sample *s) {
   return fmax(in_nests, fmax(s->used.wall, s->used.cpu));
 }
 
-bool program_run(const options *o, const workspace *w, double limit, sample *s, GError **error) {
+/* With no `events`, the runtime chooses. */
+static char **environment_for(const char *ledgers, const char *events) {
+  char **environment = g_environ_setenv(g_get_environ(), LEDGER_VARIABLE, ledgers, TRUE);
+  return events ? g_environ_setenv(environment, EVENTS_VARIABLE, events, TRUE) : environment;
+}
+
+static bool run_with(const options *o, const workspace *w, double limit, const char *events,
+                     sample *s, GError **error) {
   g_autofree char *ledgers = g_build_filename(w->scratch, "ledgers", NULL);
   g_autofree char *output = g_build_filename(w->scratch, "stdout", NULL);
   g_autofree char *errors = g_build_filename(w->scratch, "stderr", NULL);
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), LEDGER_VARIABLE, ledgers, TRUE);
+  g_auto(GStrv) environment = environment_for(ledgers, events);
   s->transcripts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   if (!files_reset_folder(ledgers, error))
     return false;
@@ -69,11 +87,56 @@ bool program_run(const options *o, const workspace *w, double limit, sample *s, 
   return sample_read_ledgers(s, ledgers, error);
 }
 
+bool program_run(const options *o, const workspace *w, double limit, sample *s, GError **error) {
+  return run_with(o, w, limit, EVENTS_NONE, s, error);
+}
+
+bool program_run_counting(const options *o, const workspace *w, sample *s, GError **error) {
+  g_autofree char *events = o->events ? g_strconcat(EVENTS_USUAL ",", o->events, NULL) : NULL;
+  return run_with(o, w, 0, events, s, error);
+}
+
+/* Each count is for the whole of its own run, whose time may differ. */
+static bool take_events(sample *s, const sample *later) {
+  for (nest_total *t = s->nests.at; t < s->nests.at + s->nests.count; t++) {
+    const nest_total *again = totals_find(&later->nests, t->name);
+    for (size_t i = 0; again && i < again->event_count; i++)
+      if (!totals_count(t, again->events[i].name, totals_scale(again, &again->events[i]),
+                        t->seconds))
+        return false;
+  }
+  return true;
+}
+
+static char *join(texts names) {
+  GString *list = g_string_new(NULL);
+  EACH (name, names)
+    g_string_append_printf(list, "%s%s", list->len ? "," : "", *name);
+  return g_string_free(list, FALSE);
+}
+
+static bool count_in_turn(const options *o, const workspace *w, texts waiting, sample *s,
+                          GError **error) {
+  g_autofree char *events = join(waiting);
+  g_auto(sample) later = {0};
+  progress_note("running it again, to count %s", events);
+  if (!run_with(o, w, 0, events, &later, error))
+    return false;
+  if (!take_events(s, &later))
+    return error_set(error, ERROR_FATAL, "out of memory");
+  texts rest = later.evidence.waiting;
+  return !rest.count || rest.count >= waiting.count || count_in_turn(o, w, rest, s, error);
+}
+
+bool program_count_the_rest(const options *o, const workspace *w, sample *s, GError **error) {
+  return !s->evidence.waiting.count || count_in_turn(o, w, s->evidence.waiting, s, error);
+}
+
 bool program_check(const options *o, const workspace *w, double limit, GError **error) {
   if (!o->check)
     return true;
   g_autofree char *ledgers = g_build_filename(w->scratch, "ledgers", NULL);
   g_autofree char *output = g_build_filename(w->scratch, "check.log", NULL);
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), LEDGER_VARIABLE, ledgers, TRUE);
+  g_auto(GStrv) environment = environment_for(ledgers, EVENTS_NONE);
   return command_run(&(command){"check", o->check, environment, output, NULL, limit}, NULL, error);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/totals.h"
 #include "tuner/command.h"
+#include "tuner/evidence.h"
 #include "tuner/options.h"
 #include "tuner/workspace.h"
 
@@ -11,6 +12,7 @@
 typedef struct {
   usage used;
   totals nests;
+  evidence evidence;
   GHashTable *modules;    /* the paths of the instrumented programs and libraries that ran */
   GPtrArray *transcripts; /* one for each command */
 } sample;
@@ -24,11 +26,20 @@ bool sample_read_ledgers(sample *s, const char *folder, GError **error);
 /* The time of a nest; infinite if it did not run. */
 double sample_seconds(const sample *s, const char *nest);
 
+/* Whether that event was counted for any nest. */
+bool sample_has_event(const sample *s, const char *event);
+
 /* What shares of time are taken of: all the time that the threads and processes had. */
 double sample_whole_seconds(const sample *s);
 
 /* Fills an empty sample. Each command may take `limit` seconds, or any time if that is 0. */
 bool program_run(const options *o, const workspace *w, double limit, sample *s, GError **error);
+
+/* The same with no limit, and with the usual events and those of --events. */
+bool program_run_counting(const options *o, const workspace *w, sample *s, GError **error);
+
+/* Runs the program again until the events that did not fit are counted too. */
+bool program_count_the_rest(const options *o, const workspace *w, sample *s, GError **error);
 
 /* Runs the --check command, if there is one. */
 bool program_check(const options *o, const workspace *w, double limit, GError **error);

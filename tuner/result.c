@@ -75,8 +75,11 @@ static const char *flags(const session *s) {
 
 static void print_target(const session *s, const target *t) {
   failures dropped = all_failures(s, t);
-  printf("%s: %s\n  %s\n  %d points timed", t->nest->name, chosen_text(s, t), verdict(s, t),
-         target_count_points(t));
+  printf("%s: %s\n  %s\n", t->nest->name, chosen_text(s, t), verdict(s, t));
+  if (t->diagnosis)
+    printf("  POTraM called for %s, and cut %.1f%% of %.0f points\n", t->diagnosis,
+           100 * (1 - t->space.after / t->space.before), t->space.before);
+  printf("  %d points timed", target_count_points(t));
   printf(dropped.count ? ", %d dropped:\n" : "\n", dropped.count);
   for (int i = 0; i < MIN(dropped.count, MOST_FAILURES_SHOWN); i++)
     printf("    %s: %s\n", dropped.at[i].recipe, dropped.at[i].why);
@@ -116,12 +119,13 @@ static json_t *target_json(const session *s, const target *t) {
   EACH (f, all)
     json_array_append_new(
         dropped, json_pack("{s:o, s:o}", "recipe", json_text(f->recipe), "why", json_text(f->why)));
-  return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:o}", "nest",
-                   json_text(t->nest->name), "recipe", json_text(chosen_text(s, t)),
-                   "default_recipe", json_text(t->default_text), "verdict",
-                   json_text(verdict(s, t)), "original_seconds", json_finite(t->original_seconds),
-                   "default_seconds", json_finite(t->default_seconds), "over_default",
-                   speedup_json(t->gain), "points", target_count_points(t), "dropped", dropped);
+  return json_pack(
+      "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:o}", "nest", json_text(t->nest->name),
+      "recipe", json_text(chosen_text(s, t)), "default_recipe", json_text(t->default_text),
+      "verdict", json_text(verdict(s, t)), "original_seconds", json_finite(t->original_seconds),
+      "default_seconds", json_finite(t->default_seconds), "over_default", speedup_json(t->gain),
+      "points", target_count_points(t), "dropped", dropped, "potram", json_text(t->diagnosis),
+      "space", json_space(t->space.before, t->space.after));
 }
 
 static void print_json(const session *s) {

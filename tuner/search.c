@@ -65,13 +65,30 @@ static space space_of(const recipe *r) {
   return box;
 }
 
+double search_size(recipes candidates) {
+  double sum = 0;
+  EACH (candidate, candidates) {
+    space box = space_of(candidate);
+    double points = 1;
+    for (int i = 0; i < box.dimensions; i++)
+      points *= (double)(box.high.at[i] - box.low.at[i] + 1);
+    sum += points;
+  }
+  return sum;
+}
+
+void search_widen(search *s, recipes candidates) {
+  EACH (candidate, candidates)
+    PUSH(s->arena, s->spaces, space_of(candidate));
+  s->idle_restarts = 0;
+}
+
 search *search_new(recipes candidates, search_lookup *lookup, void *data) {
   search *s = g_new(search, 1);
   *s = (search){.arena = arena_new(), .lookup = lookup, .data = data};
   s->known = g_hash_table_new(g_str_hash, g_str_equal);
   s->ranking = g_ptr_array_new();
-  EACH (candidate, candidates)
-    PUSH(s->arena, s->spaces, space_of(candidate));
+  search_widen(s, candidates);
   return s;
 }
 

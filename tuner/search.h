@@ -16,9 +16,15 @@ typedef struct search search;
 /* Finds the time of the recipe with this text, or returns false if it has not been measured. */
 typedef bool search_lookup(void *data, const char *text, double *seconds);
 
+/* How many points a search of these candidates could try. */
+double search_size(recipes candidates);
+
 /* The candidates must outlive the search. */
 search *search_new(recipes candidates, search_lookup *lookup, void *data);
 void search_free(search *s);
+
+/* More candidates, for a search that has run out of points. */
+void search_widen(search *s, recipes candidates);
 
 /* A point that `lookup` does not know, the same one until it does; NULL if none can be found. It
    is valid until the next call. */

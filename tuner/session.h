@@ -2,6 +2,7 @@
 #ifndef CMIC_TUNER_SESSION_H
 #define CMIC_TUNER_SESSION_H
 
+#include "plan/calibration.h"
 #include "recipe/params.h"
 #include "tuner/builder.h"
 #include "tuner/program.h"
@@ -18,6 +19,9 @@ typedef struct {
   const char *default_text; /* the default plan's recipe, or "off" */
   const recipe *incumbent;  /* what the parameter file already says, or NULL */
   search *search;
+  const char *diagnosis; /* POTraM's decision, or NULL */
+  narrowing space;
+  bool widened;         /* the narrowed space ran out, and the search went on in the whole */
   failures dropped;     /* those found after the search; the store has the rest */
   const recipe *chosen; /* NULL for the default plan */
   speedup gain;         /* of the chosen recipe over the default plan, within the nest */
@@ -32,6 +36,7 @@ typedef struct {
   store *store;
   double end; /* of the budget */
 
+  calibration machine;
   catalog described;
   sample original, bare;
   GPtrArray *expectations;    /* one for each --run */

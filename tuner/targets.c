@@ -1,6 +1,7 @@
 #include "tuner/targets.h"
 
 #include "tuner/context.h"
+#include "tuner/diagnosis.h"
 #include "tuner/progress.h"
 
 #include <math.h>
@@ -53,11 +54,30 @@ static bool connect_store(const session *s, const target *t, int *discarded, GEr
           store_put(t->store, name, "off", t->original_seconds, NULL, error));
 }
 
-static void start_search(arena *a, target *t) {
+narrowing targets_narrowing(recipes before, recipes after) {
+  return (narrowing){search_size(before), search_size(after)};
+}
+
+/* A nest that the original timed only as part of an outer one keeps its whole space. */
+static recipes narrow(const session *s, simulator *caches, target *t) {
+  arena *a = s->workspace->arena;
+  const nest_total *timed = totals_find(&s->original.nests, t->nest->name);
+  recipes left = t->nest->candidates;
+  if (timed) {
+    potram_ratios ratios = diagnose(caches, &s->original, timed, true).ratios;
+    potram_decision decision = potram_decide(&ratios, &s->options->thresholds);
+    t->diagnosis = potram_explain(a, &ratios, &s->options->thresholds);
+    left = potram_narrow(a, left, &decision);
+  }
+  t->space = targets_narrowing(t->nest->candidates, left);
+  return left;
+}
+
+static void start_search(arena *a, target *t, recipes narrowed) {
   recipes candidates = {0};
   if (t->incumbent)
     PUSH(a, candidates, *t->incumbent);
-  EACH (candidate, t->nest->candidates)
+  EACH (candidate, narrowed)
     PUSH(a, candidates, *candidate);
   PUSH(a, candidates, (recipe){.off = true});
   t->search = search_new(candidates, look_up, t);
@@ -80,12 +100,13 @@ static void consider(session *s, const char *name) {
 
 bool targets_choose(session *s, GError **error) {
   int discarded = 0;
+  simulator caches = simulator_new(s->workspace->arena, &s->machine);
   for (size_t i = 0; i < s->bare.nests.count; i++)
     consider(s, s->bare.nests.at[i].name);
   EACH (t, s->targets) {
     if (!connect_store(s, t, &discarded, error))
       return false;
-    start_search(s->workspace->arena, t);
+    start_search(s->workspace->arena, t, narrow(s, &caches, t));
     int points = target_count_points(t);
     progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run", t->nest->name,
                   t->default_seconds, 100 * t->default_seconds / sample_whole_seconds(&s->bare));

@@ -7,6 +7,8 @@
 /* Whether a nest takes enough of a run to be worth tuning. */
 bool targets_is_hot(const sample *s, const char *nest);
 
+narrowing targets_narrowing(recipes before, recipes after);
+
 bool targets_choose(session *s, GError **error);
 
 /* A choice for every target, in order, that leaves it to the cost model. */

@@ -3,6 +3,7 @@
 #include "tuner/baseline.h"
 #include "tuner/budget.h"
 #include "tuner/confirm.h"
+#include "tuner/hardware.h"
 #include "tuner/progress.h"
 #include "tuner/result.h"
 #include "tuner/targets.h"
@@ -47,11 +48,19 @@ static void show_progress(const session *s) {
                   fmax(0, s->end - budget_now()));
 }
 
+static const point *next_point(target *t) {
+  if (!search_next(t->search) && !t->widened && t->space.after < t->space.before) {
+    search_widen(t->search, t->nest->candidates);
+    t->widened = true;
+  }
+  return search_next(t->search);
+}
+
 /* Returns false if no search has a point left. */
 static bool next_points(const session *s, choices wanted) {
   bool any = false;
   for (int i = 0; i < s->targets.count; i++) {
-    const point *p = search_next(s->targets.at[i].search);
+    const point *p = next_point(&s->targets.at[i]);
     wanted.at[i].recipe = p ? &p->recipe : NULL;
     any |= p != NULL;
   }
@@ -112,7 +121,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session, session_clear)
 bool tune(const options *o, const workspace *w, GError **error) {
   g_auto(session) s = {o, w, o->output ?: "cmic.cfg", .end = o->budget > 0 ? o->budget : INFINITY};
   s.over_original = s.over_bare = speedup_of(NULL, NULL, 0);
-  if (!read_output(&s, error) ||
+  if (!read_output(&s, error) || !hardware_calibration(o, w->arena, &s.machine, error) ||
       !(s.store = store_open(arena_printf(w->arena, "%s/store.sqlite", w->folder), error)) ||
       !(s.builder = builder_new(o, w, error)))
     return false;

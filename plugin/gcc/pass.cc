@@ -21,6 +21,14 @@ void remark(dump_flags_t kind, class loop *loop, const identity &name, const cha
                   text);
 }
 
+/* Such a profile must show the nests that lie inside loops which cannot be lifted. */
+bool profiles_the_original() {
+  EACH (o, cmic_settings->overrides)
+    if (!o->selector && o->recipe.off)
+      return cmic_settings->profile;
+  return false;
+}
+
 /* The work on one loop. Its arena goes with the program if there is one. */
 class attempt {
 public:
@@ -32,10 +40,11 @@ public:
   bool run() {
     decide_on_nest();
     report();
-    nest_release(lifted_nest);
-    bool timed = cmic_settings->profile && (!outcome.try_inner || !loop->inner);
+    bool timed = cmic_settings->profile &&
+                 (!outcome.try_inner || !loop->inner || (!lifted_nest && loop_depth(loop) == 1));
     if (timed)
-      profile_wrap(loop, name);
+      profile_wrap(loop, name, source, lifted_nest, outcome);
+    nest_release(lifted_nest);
     if (outcome.reason)
       arena_free(memory);
     else
@@ -58,7 +67,7 @@ private:
   const char *objection() const {
     if (const char *why = host_objection())
       return why;
-    if (asked.recipe.off && !cmic_settings->describe)
+    if (asked.recipe.off && !cmic_settings->describe && !cmic_settings->profile)
       return "its recipe is off";
     if (asked.has_recipe || cmic_settings->stress)
       return nullptr;
@@ -78,7 +87,7 @@ private:
       lifted_nest = lift_source(source.code, host_float_rules(), &why);
     if (!lifted_nest) {
       outcome.reason = arena_printf(memory, "at line %d, %s", why.line, why.text);
-      outcome.try_inner = !asked.recipe.off;
+      outcome.try_inner = !asked.recipe.off || profiles_the_original();
       return;
     }
     platform where = host_platform(memory);
@@ -138,7 +147,8 @@ bool may_be_called_in_nest() {
   cgraph_node *own = cgraph_node::get(current_function_decl);
   return own->callers && own->get_availability() >= AVAIL_AVAILABLE && !cfun->stdarg &&
          !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
-         !lookup_attribute(number_of_loops(cfun) > 1 ? "noinline" : "noipa", DECL_ATTRIBUTES(current_function_decl));
+         !lookup_attribute(number_of_loops(cfun) > 1 ? "noinline" : "noipa",
+                           DECL_ATTRIBUTES(current_function_decl));
 }
 
 const pass_data nests_data = {

@@ -1,10 +1,17 @@
 /* A timed loop becomes
-     token = hooks.enter ? hooks.enter(&site) : 0;  LOOP;  if (token) hooks.leave(&site, token);
+     token = passes(gate, size) || !hooks.enter ? 0 : hooks.enter(&site, &gate, size, inputs...);
+     LOOP;
+     if (token) hooks.leave(&site, token);
    and its unit gets a constructor that has the runtime fill in `hooks`. */
 #include "gcc/gcc-common.h"
 
 #include "../../runtime/abi.h"
 #include "gcc/profile.h"
+
+extern "C" {
+#include "nest/capture.h"
+#include "nest/text.h"
+}
 
 #include <dlfcn.h>
 
@@ -18,18 +25,25 @@ const ggc_root_tab roots[] = {{&hooks, 1, sizeof(tree), gt_ggc_mx_tree_node, gt_
 
 tree string_literal(const char *text) { return build_string_literal(strlen(text) + 1, text); }
 
-/* A static pair of pointers, which is the layout of both runtime_hooks and runtime_site. */
-tree new_pair(const char *prefix, tree first) {
-  tree type = build_array_type_nelts(ptr_type_node, 2);
-  tree pair = build_decl(UNKNOWN_LOCATION, VAR_DECL, create_tmp_var_name(prefix), type);
-  SET_DECL_ASSEMBLER_NAME(pair, DECL_NAME(pair));
-  TREE_STATIC(pair) = TREE_ADDRESSABLE(pair) = TREE_USED(pair) = 1;
-  DECL_ARTIFICIAL(pair) = DECL_IGNORED_P(pair) = 1;
-  DECL_INITIAL(pair) =
-      build_constructor_va(type, 1, size_zero_node, fold_convert(ptr_type_node, first));
-  TREE_STATIC(DECL_INITIAL(pair)) = 1;
-  varpool_node::add(pair);
-  return pair;
+/* A static variable of pointers, the first of which lead to `texts`. */
+tree new_pointers(const char *prefix, size_t bytes, std::initializer_list<const char *> texts = {},
+                  bool per_thread = false) {
+  tree type = build_array_type_nelts(ptr_type_node, bytes / sizeof(void *));
+  tree variable = build_decl(UNKNOWN_LOCATION, VAR_DECL, create_tmp_var_name(prefix), type);
+  SET_DECL_ASSEMBLER_NAME(variable, DECL_NAME(variable));
+  TREE_STATIC(variable) = TREE_ADDRESSABLE(variable) = TREE_USED(variable) = 1;
+  DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = 1;
+  vec<constructor_elt, va_gc> *elements = nullptr;
+  for (const char *text : texts)
+    CONSTRUCTOR_APPEND_ELT(elements, size_int(vec_safe_length(elements)),
+                           text ? fold_convert(ptr_type_node, string_literal(text))
+                                : null_pointer_node);
+  DECL_INITIAL(variable) = build_constructor(type, elements);
+  TREE_STATIC(DECL_INITIAL(variable)) = 1;
+  if (per_thread)
+    set_decl_tls_model(variable, decl_default_tls_model(variable));
+  varpool_node::add(variable);
+  return variable;
 }
 
 std::string runtime_path() {
@@ -88,7 +102,7 @@ void add_constructor(void *, void *) {
 void need_hooks() {
   if (hooks)
     return;
-  hooks = new_pair("cmic_hooks", null_pointer_node);
+  hooks = new_pointers("cmic_hooks", sizeof(runtime_hooks));
   register_callback("cmic", PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(roots));
   register_callback("cmic", PLUGIN_PASS_EXECUTION, add_constructor, nullptr);
 }
@@ -98,11 +112,24 @@ void append(basic_block block, gimple *statement) {
   gsi_insert_after(&end, statement, GSI_NEW_STMT);
 }
 
-tree load_hook(basic_block block, hook which) {
-  tree value = make_ssa_name(ptr_type_node);
-  append(block, gimple_build_assign(value, build4(ARRAY_REF, ptr_type_node, hooks, size_int(which),
-                                                  NULL_TREE, NULL_TREE)));
+tree compute(basic_block block, tree expression) {
+  gimple_seq code = nullptr;
+  tree value = force_gimple_operand(expression, &code, true, NULL_TREE);
+  for (gimple_stmt_iterator at = gsi_start(code); !gsi_end_p(at); gsi_next(&at))
+    gimple_set_no_warning(gsi_stmt(at), true);
+  gimple_stmt_iterator end = gsi_last_bb(block);
+  gsi_insert_seq_after(&end, code, GSI_CONTINUE_LINKING);
   return value;
+}
+
+tree member(tree type, tree pointer, size_t offset) {
+  tree cell = build2(MEM_REF, type, pointer, build_int_cst(build_pointer_type(type), offset));
+  TREE_THIS_NOTRAP(cell) = 1;
+  return cell;
+}
+
+tree load_hook(basic_block block, hook which) {
+  return compute(block, member(ptr_type_node, build_fold_addr_expr(hooks), which * sizeof(void *)));
 }
 
 /* Appends a call of `pointer`, as a function of the given type. */
@@ -112,20 +139,21 @@ void append_call(basic_block block, tree pointer, tree type, const vec<tree> &ar
   append(block, gimple_build_assign(callee, NOP_EXPR, pointer));
   gcall *call = gimple_build_call_vec(callee, arguments);
   gimple_call_set_nothrow(call, true);
+  gimple_set_no_warning(call, true);
   gimple_call_set_lhs(call, result);
   append(block, call);
 }
 
 /* Ends `test`, which has one successor, with a branch. Returns a block that runs only if `value`
    is not zero; both ways then meet in a new block. */
-basic_block add_branch(basic_block test, tree value) {
+basic_block add_branch(basic_block test, tree value, profile_probability chance) {
   basic_block join = split_edge(single_succ_edge(test));
   basic_block body = split_edge(single_succ_edge(test));
   append(test,
          gimple_build_cond(NE_EXPR, value, build_zero_cst(TREE_TYPE(value)), NULL_TREE, NULL_TREE));
   edge taken = single_succ_edge(test);
   taken->flags = EDGE_TRUE_VALUE | (taken->flags & EDGE_IRREDUCIBLE_LOOP);
-  taken->probability = profile_probability::very_likely();
+  taken->probability = chance;
   body->count = taken->count();
   edge skipped = make_edge(test, join, EDGE_FALSE_VALUE | (taken->flags & EDGE_IRREDUCIBLE_LOOP));
   skipped->probability = taken->probability.invert();
@@ -134,26 +162,103 @@ basic_block add_branch(basic_block test, tree value) {
   return body;
 }
 
+/* Code with branches that gives a value, which is zero if one of them is not taken. */
+class chain {
+public:
+  explicit chain(basic_block start) : block(start) {}
+  basic_block block; /* where the next statements go */
+
+  void require(tree condition, profile_probability chance = profile_probability::very_likely()) {
+    basic_block test = block;
+    block = add_branch(test, compute(test, condition), chance);
+    joins.push_back({single_succ(block), test});
+  }
+
+  tree finish(tree value) {
+    for (; !joins.empty(); joins.pop_back()) {
+      auto [join, test] = joins.back();
+      gphi *merged = create_phi_node(make_ssa_name(TREE_TYPE(value)), join);
+      for (edge way : join->preds)
+        add_phi_arg(merged, way->src == test ? build_zero_cst(TREE_TYPE(value)) : value, way,
+                    UNKNOWN_LOCATION);
+      value = gimple_phi_result(merged);
+      block = join;
+    }
+    return value;
+  }
+
+private:
+  std::vector<std::pair<basic_block, basic_block>> joins;
+};
+
+tree is_less(tree a, tree b) { return build2(LT_EXPR, boolean_type_node, a, b); }
+
+/* Gives whether the call has passed the gate. */
+tree add_gate(chain &code, tree variable, tree size) {
+  tree word = uint64_type_node;
+  tree gate = compute(code.block, member(ptr_type_node, build_fold_addr_expr(variable), 0));
+  code.require(gate);
+  code.require(is_less(size, member(word, gate, offsetof(runtime_gate, limit))));
+  tree counter = compute(code.block, member(ptr_type_node, gate, offsetof(runtime_gate, calls)));
+  tree calls = compute(code.block, member(word, counter, 0));
+  code.require(is_less(calls, member(word, gate, offsetof(runtime_gate, due))));
+  tree more = compute(code.block, build2(PLUS_EXPR, word, calls, build_one_cst(word)));
+  append(code.block, gimple_build_assign(member(word, counter, 0), more));
+  return code.finish(boolean_true_node);
+}
+
+/* Taking the address of a local would keep it out of registers, so it gets an invented one. */
+tree input_value(const translation &source, long number) {
+  const long spacing = (1L << 24) + 17 * 64;
+  tree input = source.inputs[number];
+  tree object =
+      input && TREE_CODE(input) == ADDR_EXPR ? get_base_address(TREE_OPERAND(input, 0)) : NULL_TREE;
+  bool is_local = object && DECL_P(object) && !is_global_var(object) &&
+                  (!TREE_ADDRESSABLE(object) || DECL_CONTEXT(object) != current_function_decl);
+  if (scalar_is_float(source.code->inputs.at[number]))
+    return build_zero_cst(uint64_type_node); /* no size or address depends on it */
+  if (!input || is_local)
+    return build_int_cst(uint64_type_node, (number + 1) * spacing);
+  if (object)
+    mark_addressable(object);
+  return fold_convert(uint64_type_node, unshare_expr(input));
+}
+
 /* Returns the token. */
-tree add_enter(edge entry, tree site) {
-  tree token_type = long_long_integer_type_node;
-  basic_block test = split_edge(entry);
-  tree enter = load_hook(test, ENTER), result = make_ssa_name(token_type);
-  basic_block body = add_branch(test, enter), join = single_succ(body);
+tree add_enter(class loop *loop, tree site, const std::vector<tree> &values) {
+  tree token_type = long_long_integer_type_node, word = uint64_type_node;
+  std::vector<tree> sizes;
+  bool gated = profile_find_sizes(loop, &sizes);
+  chain code(split_edge(loop_preheader_edge(loop)));
+  tree gate = null_pointer_node, size = build_zero_cst(word);
+  if (gated) {
+    for (tree one : sizes)
+      size = compute(code.block, fold_build2(BIT_IOR_EXPR, word, size, fold_convert(word, one)));
+    tree variable = new_pointers("cmic_gate", sizeof(runtime_gate *), {}, true);
+    tree passed = add_gate(code, variable, size);
+    code.require(build2(EQ_EXPR, boolean_type_node, passed, boolean_false_node),
+                 profile_probability::unlikely());
+    gate = build_fold_addr_expr(variable);
+  }
+  tree enter = load_hook(code.block, ENTER), token = make_ssa_name(token_type);
+  code.require(enter);
   auto_vec<tree> arguments;
-  arguments.safe_push(build_fold_addr_expr(site));
-  append_call(body, enter, build_function_type_list(token_type, ptr_type_node, nullptr), arguments,
-              result);
-  gphi *token = create_phi_node(make_ssa_name(token_type), join);
-  add_phi_arg(token, result, single_succ_edge(body), UNKNOWN_LOCATION);
-  add_phi_arg(token, build_zero_cst(token_type), find_edge(test, join), UNKNOWN_LOCATION);
-  split_edge(single_succ_edge(join));
-  return gimple_phi_result(token);
+  for (tree argument : {build_fold_addr_expr(site), gate, size})
+    arguments.safe_push(compute(code.block, argument));
+  for (tree value : values)
+    arguments.safe_push(compute(code.block, value));
+  tree type =
+      build_varargs_function_type_list(token_type, ptr_type_node, ptr_type_node, word, nullptr);
+  append_call(code.block, enter, type, arguments, token);
+  token = code.finish(token);
+  split_edge(single_succ_edge(code.block));
+  return token;
 }
 
 void add_leave(edge exit, tree site, tree token) {
   basic_block landing = split_edge(exit);
-  basic_block body = add_branch(split_edge(single_succ_edge(landing)), token);
+  basic_block body =
+      add_branch(split_edge(single_succ_edge(landing)), token, profile_probability::unlikely());
   auto_vec<tree> arguments;
   arguments.safe_push(build_fold_addr_expr(site));
   arguments.safe_push(token);
@@ -162,16 +267,29 @@ void add_leave(edge exit, tree site, tree token) {
               arguments, NULL_TREE);
 }
 
+std::string about(const identity &name, nest *lifted, const decision &outcome) {
+  char kind = !lifted ? SITE_NOT_LIFTED : outcome.reason ? SITE_ORIGINAL : SITE_TRANSFORMED;
+  return std::to_string(name.line) + kind + '\n' +
+         (lifted ? nest_text(lifted, lifted->root) : outcome.reason);
+}
+
 } // namespace
 
-void profile_wrap(class loop *loop, const identity &nest) {
-  edge entry = loop_preheader_edge(loop);
-  if (entry->flags & EDGE_COMPLEX)
+void profile_wrap(class loop *loop, const identity &name, const translation &source, nest *lifted,
+                  const decision &outcome) {
+  if (loop_preheader_edge(loop)->flags & EDGE_COMPLEX)
     return;
   need_hooks();
-  tree site = new_pair("cmic_site", string_literal(nest.name));
+  const char *script = lifted ? capture_script(lifted, RUNTIME_MOST_VALUES) : nullptr;
+  std::vector<tree> values;
+  if (script)
+    EACH (o, lifted->invariants.ops)
+      if (o->code == OP_INPUT)
+        values.push_back(input_value(source, o->value));
+  tree site = new_pointers("cmic_site", sizeof(runtime_site),
+                           {name.name, about(name, lifted, outcome).c_str(), script});
   auto_vec<edge> exits = get_loop_exit_edges(loop);
-  tree token = add_enter(entry, site);
+  tree token = add_enter(loop, site, values);
   for (edge exit : exits)
     if (!(exit->flags & EDGE_COMPLEX))
       add_leave(exit, site, token);

@@ -2,14 +2,18 @@
 #ifndef CMIC_GCC_PROFILE_H
 #define CMIC_GCC_PROFILE_H
 
-#include "gcc/plugin.h"
+#include "gcc/lift.h"
 
-class loop;
+/* Times a loop of the current function, which must have a preheader. `lifted` is null if the loop
+   could not be lifted from `source`. The new code lies ahead of a fresh, empty preheader, and
+   behind a fresh, empty block on each normal exit: whatever is later put between those is timed
+   too. Loops and dominators stay valid; the caller must rename the virtual operands and update
+   SSA. */
+void profile_wrap(class loop *loop, const identity &name, const translation &source, nest *lifted,
+                  const decision &outcome);
 
-/* Times a loop of the current function, which must have a preheader. The new code lies ahead of a
-   fresh, empty preheader, and behind a fresh, empty block on each normal exit: whatever is later
-   put between those is timed too. Loops and dominators stay valid; the caller must rename the
-   virtual operands and update SSA. */
-void profile_wrap(class loop *loop, const identity &nest);
+/* profile-size.cc: finds expressions, safe to compute before a loop, for the integers that decide
+   how long it runs. Returns false if calls or other data have a say. */
+bool profile_find_sizes(class loop *loop, std::vector<tree> *sizes);
 
 #endif

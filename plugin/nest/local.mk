@@ -1,5 +1,6 @@
 plugin_libcore_a_SOURCES += \
   plugin/nest/affine.c plugin/nest/affine.h \
+  plugin/nest/capture.c plugin/nest/capture.h \
   plugin/nest/depend.c plugin/nest/depend.h \
   plugin/nest/fold.c plugin/nest/fold.h \
   plugin/nest/footprint.c plugin/nest/footprint.h \

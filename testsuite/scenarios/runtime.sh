@@ -2,6 +2,8 @@
 # The runtime counts every call of a nest, whatever the program does around it.
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=testsuite/tuner.sh
+. "$TESTSUITE/tuner.sh"
 
 PROFILE=(-O2 "$ARG-profile" -fchecking=2)
 
@@ -20,9 +22,9 @@ END
     echo 'double work(int);' && cat; } >main.c
 }
 
-# calls NEST FILE: from the table that a program printed.
+# calls NEST FILE: from the table that a program or the tuner printed.
 calls() {
-  awk -v nest="$1" '$4 == nest { print $3 }' "$2"
+  awk -v nest="$1" '$4 == nest || $9 == nest "," { print $3 }' "$2"
 }
 
 test_prints_a_table_without_link_flags() {
@@ -204,6 +206,42 @@ END
   ./a.out 2>table
   assert_matches table ' 200001  main.c:nap:1 \(sampled\)$'
   awk '$4 == "main.c:nap:1" { exit $2 < 0.18 }' table || fail "the long call is missing: $(cat table)"
+}
+
+# Short calls go past the runtime while their size stays small, wherever that size is kept.
+test_a_large_call_among_small_ones_is_timed() {
+  cat >sizes.cc <<'END'
+#include <vector>
+using values = std::vector<double>;
+#define SUM(name, loop, x) \
+  __attribute__((noipa)) double name(const values &v, int n) { \
+    double sum = 0; \
+    for (loop) \
+      sum += x; \
+    return sum; \
+  }
+SUM(by_number, int i = 0; i < n; i++, v[i])
+SUM(by_size, unsigned long i = 0; i < v.size(); i++, v[i])
+SUM(by_pointer, double x : v, x)
+int main() {
+  values small(4), large(1000000);
+  for (int i = 0; i < 100001; i++) {
+    values &v = i == 77777 ? large : small;
+    by_number(v, v.size()), by_size(v, 0), by_pointer(v, 0);
+  }
+}
+END
+  cmic "${PROFILE[@]}" "$ARG-recipe=off" -S sizes.cc
+  assert_equal 3 "$(awk '/^[a-z_].*:$/ { name = $1 } /cmic_gate/ && name ~ /by_/ { print name }' sizes.s |
+    sort -u | wc -l)"
+  compile sizes.s -lstdc++
+  CMIC_PROFILE=runs ./a.out
+  "$TUNER" profile --read runs --json | flatten >facts
+  for nest in by_number by_size; do
+    assert_equal 100001 "$(fact "$nest.*:1" calls)"
+    assert_near 1400000 "$(fact "$nest.*:1" iterations.value)" 0.2
+  done
+  assert_equal 100001 "$(fact 'by_pointer.*:1' calls)"
 }
 
 run_tests

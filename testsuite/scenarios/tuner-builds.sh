@@ -10,7 +10,7 @@ profiles() {
   local before
   before=$(source_times)
   "$TUNER" profile --build "$1" --run "$2" "${@:3}" >table
-  assert_matches table ' 2  multiply.c:multiply:1, line 2'
+  assert_matches table ' 2 .* multiply.c:multiply:1, line 2'
   assert_equal "$before" "$(source_times)"
   assert_not_instrumented
   sh -c "$2" >out

@@ -1,0 +1,155 @@
+#include "gcc/profile.h"
+
+namespace {
+
+const size_t most_names = 200;
+const int deepest_expression = 6;
+
+/* Built-in functions without pointers are those of mathematics, and their kin. */
+bool may_take_long(gimple *statement) {
+  if (!is_gimple_call(statement) || gimple_call_internal_p(statement))
+    return false;
+  for (unsigned i = 0; i < gimple_call_num_args(statement); i++)
+    if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(statement, i))))
+      return true;
+  return !gimple_call_builtin_p(statement, BUILT_IN_NORMAL);
+}
+
+class size_search {
+public:
+  size_search(class loop *root, std::vector<tree> *sizes) : root(root), sizes(sizes) {}
+
+  bool accepts(basic_block block) {
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (may_take_long(gsi_stmt(at)))
+        return false;
+    if (block->flags & BB_IRREDUCIBLE_LOOP)
+      return false;
+    return block != block->loop_father->header || is_bounded(block->loop_father);
+  }
+
+private:
+  class loop *root;
+  std::vector<tree> *sizes;
+  std::set<tree> seen;
+
+  bool is_bounded(class loop *loop) {
+    auto_vec<edge> exits = get_loop_exit_edges(loop);
+    for (edge exit : exits) {
+      gimple_stmt_iterator last = gsi_last_bb(exit->src);
+      auto *test = gsi_end_p(last) ? nullptr : dyn_cast<gcond *>(gsi_stmt(last));
+      if (!test || !(follows_walk(loop, gimple_cond_lhs(test), gimple_cond_rhs(test)) ||
+                     follows_walk(loop, gimple_cond_rhs(test), gimple_cond_lhs(test)) ||
+                     follows_operands(test)))
+        return false;
+    }
+    return !exits.is_empty();
+  }
+
+  bool follows_operands(gimple *statement) {
+    use_operand_p use = nullptr;
+    ssa_op_iter uses;
+    FOR_EACH_PHI_OR_STMT_USE(use, statement, uses, SSA_OP_USE) {
+      if (!follows(USE_FROM_PTR(use)))
+        return false;
+    }
+    return true;
+  }
+
+  bool follows(tree value) {
+    if (TREE_CODE(value) != SSA_NAME || !seen.insert(value).second)
+      return true;
+    if (!INTEGRAL_TYPE_P(TREE_TYPE(value)) || seen.size() > most_names)
+      return false;
+    if (tree early = before_loop(value)) {
+      sizes->push_back(early);
+      return true;
+    }
+    gimple *definition = SSA_NAME_DEF_STMT(value);
+    return is_inside(definition) && !gimple_vuse(definition) &&
+           (is_a<gphi *>(definition) || is_gimple_assign(definition)) &&
+           follows_operands(definition);
+  }
+
+  /* A pointer that walks towards another: the size is the words between them. */
+  bool follows_walk(class loop *loop, tree walker, tree goal) {
+    auto *phi =
+        TREE_CODE(walker) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(walker)) : nullptr;
+    if (!POINTER_TYPE_P(TREE_TYPE(walker)) || !phi || gimple_bb(phi) != loop->header)
+      return false;
+    tree step = PHI_ARG_DEF_FROM_EDGE(phi, loop_latch_edge(loop));
+    auto *moved =
+        TREE_CODE(step) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(step)) : nullptr;
+    tree from = before_loop(PHI_ARG_DEF_FROM_EDGE(phi, loop_preheader_edge(loop)));
+    tree to = before_loop(goal), word = uint64_type_node;
+    if (!from || !to || !moved || gimple_assign_rhs_code(moved) != POINTER_PLUS_EXPR ||
+        gimple_assign_rhs1(moved) != walker)
+      return false;
+    tree bytes = fold_build2(MINUS_EXPR, word, fold_convert(word, to), fold_convert(word, from));
+    sizes->push_back(fold_build2(RSHIFT_EXPR, word, bytes, build_int_cst(word, 3)));
+    return true;
+  }
+
+  bool is_inside(gimple *statement) const {
+    return gimple_bb(statement) && flow_bb_inside_loop_p(root, gimple_bb(statement));
+  }
+
+  /* Whether the nest reads some member of this structure before it does anything else. */
+  bool is_read_first(tree structure) const {
+    for (gimple_stmt_iterator at = gsi_start_bb(root->header);
+         !gsi_end_p(at) && !gimple_vdef(gsi_stmt(at)); gsi_next(&at))
+      if (gimple_assign_load_p(gsi_stmt(at))) {
+        tree base = get_base_address(gimple_assign_rhs1(gsi_stmt(at)));
+        if (TREE_TYPE(base) == TREE_TYPE(structure) && operand_equal_p(base, structure, 0))
+          return true;
+      }
+    return false;
+  }
+
+  tree load_before_loop(tree reference) const {
+    tree base = reference;
+    while (TREE_CODE(base) == COMPONENT_REF && !TREE_OPERAND(base, 2))
+      base = TREE_OPERAND(base, 0);
+    bool is_safe = DECL_P(base) ? !tree_could_trap_p(reference) && is_global_var(base)
+                                : TREE_CODE(base) == MEM_REF && is_read_first(base) &&
+                                      before_loop(TREE_OPERAND(base, 0), 0);
+    return is_safe ? unshare_expr(reference) : NULL_TREE;
+  }
+
+  /* An expression that can be computed before the nest, and gives what `value` is at first. */
+  tree before_loop(tree value, int depth = deepest_expression) const {
+    if (TREE_CODE(value) != SSA_NAME)
+      return unshare_expr(value);
+    if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(value) || ssa_undefined_value_p(value, false))
+      return NULL_TREE;
+    if (!is_inside(SSA_NAME_DEF_STMT(value)))
+      return value;
+    auto *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(value));
+    if (!definition || !depth || gimple_has_volatile_ops(definition))
+      return NULL_TREE;
+    if (gimple_assign_load_p(definition))
+      return load_before_loop(gimple_assign_rhs1(definition));
+    tree_code code = gimple_assign_rhs_code(definition);
+    bool converts = CONVERT_EXPR_CODE_P(code);
+    tree a = converts || code == POINTER_DIFF_EXPR || code == EXACT_DIV_EXPR
+                 ? before_loop(gimple_assign_rhs1(definition), depth - 1)
+                 : NULL_TREE;
+    if (!a || converts)
+      return a ? fold_convert(TREE_TYPE(value), a) : a;
+    tree b = gimple_could_trap_p(definition)
+                 ? NULL_TREE
+                 : before_loop(gimple_assign_rhs2(definition), depth - 1);
+    return b ? build2(code, TREE_TYPE(value), a, b) : b;
+  }
+};
+
+} // namespace
+
+bool profile_find_sizes(class loop *loop, std::vector<tree> *sizes) {
+  size_search search(loop, sizes);
+  basic_block *body = get_loop_body(loop);
+  bool known = std::all_of(body, body + loop->num_nodes,
+                           [&](basic_block block) { return search.accepts(block); });
+  free(body);
+  return known;
+}
