@@ -203,6 +203,15 @@ tree emitter::emit_vector_operation(const instruction &i) {
     EACH (item, i.items)
       elements.push_back(values[*item]);
     return build_vector_of(type, elements);
+  case K_PRODUCT: {
+    tree complex = build_complex_type(type);
+    for (int at = 0; at < i.items.count; at += 2)
+      elements.push_back(
+          assign(COMPLEX_EXPR, complex, values[i.items.at[at]], values[i.items.at[at + 1]]));
+    tree_code part = i.op.value ? IMAGPART_EXPR : REALPART_EXPR;
+    return assign(part, type,
+                  build1(part, type, assign(MULT_EXPR, complex, elements[0], elements[1])));
+  }
   case K_EXTRACT:
     return extract(argument(i, 0), type, static_cast<int>(i.op.value));
   case K_SHUFFLE: {

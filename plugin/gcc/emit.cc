@@ -48,7 +48,7 @@ void emitter::mark_needed(int instruction_number) {
       pending.push_back(op_operand(&i.op, which));
     if (i.kind == K_GET || i.kind == K_SET)
       pending.push_back(static_cast<int>(i.op.value));
-    if (i.kind == K_BUILD || i.kind == K_LIBRARY)
+    if (i.kind == K_BUILD || i.kind == K_PRODUCT || i.kind == K_LIBRARY)
       pending.insert(pending.end(), i.items.at, i.items.at + i.items.count);
   }
 }

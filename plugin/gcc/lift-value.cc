@@ -245,19 +245,20 @@ lifted translation::complex_arithmetic(tree_code kind, tree type, lifted a, lift
   if (kind == PLUS_EXPR || kind == MINUS_EXPR || kind == NEGATE_EXPR)
     return {arithmetic(kind, part, a.real, b.real),
             arithmetic(kind, part, a.imaginary, b.imaginary)};
-  /* C's own product calls the library to recover infinities. */
-  if (kind != MULT_EXPR || (flag_complex_method == 2 && FLOAT_TYPE_P(part)))
-    return {refuse("it multiplies or divides complex numbers with C's checks for infinities; "
-                   "-fcx-limited-range drops them")};
-  auto has_zero = [&](int value) {
-    return code->ops.at[value].op.code == OP_CONSTANT && !code->ops.at[value].op.value;
-  };
-  if (has_zero(a.real) || has_zero(a.imaginary) || has_zero(b.real) || has_zero(b.imaginary))
-    return {refuse("it multiplies by a complex number with a zero part; use a real factor")};
+  if (kind != MULT_EXPR)
+    return {
+        refuse("it divides complex numbers; multiply by a reciprocal that is computed before it")};
   int real = apply(OP_SUBTRACT, apply(OP_MULTIPLY, a.real, b.real),
                    apply(OP_MULTIPLY, a.imaginary, b.imaginary));
-  return {real, apply(OP_ADD, apply(OP_MULTIPLY, a.real, b.imaginary),
-                      apply(OP_MULTIPLY, a.imaginary, b.real))};
+  int imaginary = apply(OP_ADD, apply(OP_MULTIPLY, a.real, b.imaginary),
+                        apply(OP_MULTIPLY, a.imaginary, b.real));
+  if (flag_complex_method != 2 || !HONOR_NANS(part))
+    return {real, imaginary};
+  op recovery = op_make(OP_RECOVER, type_of(part), apply(OP_PAIR, real, imaginary),
+                        apply(OP_PAIR, a.real, a.imaginary), apply(OP_PAIR, b.real, b.imaginary));
+  real = source_add(code, recovery);
+  recovery.value = 1;
+  return {real, source_add(code, recovery)};
 }
 
 lifted translation::operation(tree_code kind, tree type, lifted a, lifted b, lifted c) {

@@ -152,6 +152,8 @@ static int compute(lowering *l, instance *in, int at) {
     return lower_invariant(l, (int)o->value);
   case OP_INDEX:
     return index_value(l, in, at);
+  case OP_RECOVER:
+    return product_recover(l, in, o);
   case OP_STORE:
     cells_store(l, in, at, body_value(l, in, o->arg[1]), guard);
     return 0;

@@ -6,9 +6,12 @@
 static const long far = 1L << 61;
 
 lowering lower_begin(nest *n, const machine *m) {
+  kernel *k = kernel_new(n->arena, n, m);
   return (lowering){.arena = n->arena,
                     .nest = n,
-                    .k = kernel_new(n->arena, n, m),
+                    .k = k,
+                    .product_room = kernel_effect(
+                        k, K_SLOT, op_leaf(OP_CONSTANT, T_POINTER, 4L * m->vector_bytes), NULL),
                     .invariants = NEW_ARRAY(n->arena, int, n->invariants.ops.count),
                     .scratch = NO_OP,
                     .sink = NO_OP};

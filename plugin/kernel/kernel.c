@@ -202,6 +202,12 @@ int kernel_build(kernel *k, const int *values, int lanes) {
   return append_once(k, i);
 }
 
+int kernel_product(kernel *k, const int parts[4], int which) {
+  instruction i = make(K_PRODUCT, kernel_type(k, parts[0]), 1, NO_OP, which);
+  i.items = (value_list){arena_copy(k->arena, parts, 4 * sizeof *parts), 4, 4};
+  return append_once(k, i);
+}
+
 int kernel_shuffle(kernel *k, int a, int b, const int *picks) {
   instruction i = make(K_SHUFFLE, kernel_type(k, a), kernel_lanes(k, a), a, 0);
   i.op.arg[1] = b;

@@ -22,6 +22,7 @@ typedef enum {
   K_BUILD,    /* a vector of the `items` */
   K_EXTRACT,  /* lane `value` of arg[0] */
   K_SHUFFLE,  /* the lanes of arg[0] and arg[1] whose numbers the `items` hold */
+  K_PRODUCT,  /* part `value` of C's product of the two complex numbers in the `items` */
   K_RESIZE,   /* the mask arg[0], for elements of another size */
   K_ANY,      /* whether any lane of the mask arg[0] is set */
   K_PREFETCH, /* of the pointer arg[0] plus `value` */
@@ -100,6 +101,7 @@ int kernel_at_most(kernel *k, int a, int b);
 
 int kernel_splat(kernel *k, int value, int lanes);
 int kernel_build(kernel *k, const int *values, int lanes);
+int kernel_product(kernel *k, const int parts[4], int which);
 int kernel_shuffle(kernel *k, int a, int b, const int *picks);
 int kernel_extract(kernel *k, int value, int lane);
 

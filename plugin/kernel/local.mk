@@ -11,6 +11,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/memory.c \
   plugin/kernel/overlap.c \
   plugin/kernel/pack.c \
+  plugin/kernel/product.c \
   plugin/kernel/program.c plugin/kernel/program.h \
   plugin/kernel/promote.c \
   plugin/kernel/scratch.c \

@@ -107,7 +107,8 @@ typedef struct {
   LIST(level) levels;
   local_layout **locals;
   LIST(pack) packs;
-  int scratch, scratch_bytes, sink;
+  int scratch, scratch_bytes;
+  int sink, product_room; /* places on the stack */
   long stack_bytes;
   cell_list cached, promoted;
   int copy; /* numbers the combinations of offsets */
@@ -189,6 +190,9 @@ instance body_instance(lowering *l, const node *leaf);
 int body_value(lowering *l, instance *in, int at);
 int body_lane_value(lowering *l, instance *in, int at, int lane);
 void body_statement(lowering *l, const node *leaf);
+
+/* product.c */
+int product_recover(lowering *l, instance *in, const op *recovery);
 
 /* pack.c */
 void pack_plan(lowering *l, const node *root);

@@ -203,7 +203,7 @@ static int find_repeat_cost(builder *b, int at) {
   const source_op *o = lift_op(l, at);
   if (o->op.code == OP_CARRY || o->op.code == OP_EXIT)
     return has_formula(l, at) ? data_cost(b, &l->ops[at].poly) : NEVER_REPEATED;
-  if (o->op.code == OP_CALL || o->sets_errno)
+  if (o->op.code == OP_CALL || o->op.code == OP_RECOVER || o->sets_errno)
     return NEVER_REPEATED;
   if (o->op.code == OP_LOAD) {
     int number = lift_address(l, at);
@@ -302,7 +302,7 @@ static int find_value(builder *b, segment *s, int at) {
     const memref *cell = holder == NO_OP ? last_cell(b, o->op.arg[0]) : carry_cell(b, holder);
     return load_cell(b, s, cell, type, RANK_FIRST);
   }
-  if (&b->segments[o->segment] == s || repeat_cost(b, at) <= REPEAT_BUDGET)
+  if (&b->segments[o->segment] == s || o->op.code == OP_PAIR || repeat_cost(b, at) <= REPEAT_BUDGET)
     return computed_value(b, s, at);
   if (!b->cells[at]) {
     b->cells[at] = new_cell(b, o->name, type, o->loop, o->line);

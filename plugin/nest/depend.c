@@ -183,28 +183,38 @@ static void add_clash(nest *n, statement_pair *pair, table *seen, dependence d, 
 
 static const statement_pair *pair_of(nest *n, const node *first, const node *second) {
   int key[] = {first->statement->id, second->statement->id};
-  table_value *known = table_slot(n->arena, &n->clashes, key, sizeof key);
+  table_value *known = table_slot(n->lasting, &n->clashes, key, sizeof key);
   if (known->pointer)
     return known->pointer;
-  statement_pair *pair = NEW(n->arena, statement_pair);
-  pair->second_domain = prime_domain(n, &second->statement->domain);
+  arena_mark before = arena_save(n->arena);
+  statement_pair *pair = NEW(n->lasting, statement_pair);
   reference_list these = depend_list(n, first, NO_OP);
   reference_list those = depend_list(n, second, NO_OP);
   table shapes = {0};
   table seen = {0};
   const long *these_shapes = shapes_of(n, &shapes, &these);
   const long *those_shapes = shapes_of(n, &shapes, &those);
-  for (int i = 0; i < these.count; i++) {
-    int array = reference_memref(these.at[i])->array;
-    bool writes = reference_writes(these.at[i]);
-    for (int j = 0; these_shapes[i] && j < those.count; j++)
-      if (reference_memref(those.at[j])->array == array &&
-          (writes || reference_writes(those.at[j])))
-        add_clash(n, pair, &seen, (dependence){these.at[i], those.at[j]},
-                  these_shapes[i] << 24 | those_shapes[j]);
-  }
+  variable_list *by_array = NEW_ARRAY(n->arena, variable_list, n->arrays.count);
+  for (int j = 0; j < those.count; j++)
+    PUSH(n->arena, by_array[reference_memref(those.at[j])->array], j);
+  for (int i = 0; i < these.count; i++)
+    EACH (j, by_array[reference_memref(these.at[i])->array])
+      if (reference_writes(these.at[i]) || reference_writes(those.at[*j]))
+        add_clash(n, pair, &seen, (dependence){these.at[i], those.at[*j]},
+                  these_shapes[i] << 24 | those_shapes[*j]);
+  if (pair->clashes.count)
+    pair->second_domain = prime_domain(n, &second->statement->domain);
+  CLONE_LIST(n->lasting, pair->second_domain);
+  CLONE_LIST(n->lasting, pair->clashes);
+  EACH (c, pair->clashes)
+    CLONE_LIST(n->lasting, c->conditions);
+  arena_restore(n->arena, before);
   known->pointer = pair;
   return pair;
+}
+
+bool depend_may_clash(nest *n, const node *first, const node *second) {
+  return pair_of(n, first, second)->clashes.count > 0;
 }
 
 static bool is_of_kind(const clash *c, clash_kind kind) {

@@ -46,7 +46,10 @@ bool depend_overlap(nest *n, reference first, reference second, domain *conditio
 /* Whether two references clash at some pair of instances in `relation`. */
 bool depend_references(nest *n, reference first, reference second, const domain *relation);
 
-/* The same for any references of the statements under `first` and `second`; `found` may be NULL. */
+/* Whether two statements have references that could clash at all. */
+bool depend_may_clash(nest *n, const node *first, const node *second);
+
+/* Whether the statements under `first` and `second` clash in `relation`; `found` may be NULL. */
 bool depend_find(nest *n, const node *first, const node *second, const domain *relation,
                  clash_kind kind, dependence *found);
 

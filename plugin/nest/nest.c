@@ -6,6 +6,7 @@
 nest *nest_new(arena *a) {
   nest *n = NEW(a, nest);
   n->arena = n->invariants.arena = a;
+  n->lasting = arena_new();
   n->scratch = arena_new();
   arena_alloc(n->scratch, 1);
   n->solver = solver_new();
@@ -18,10 +19,22 @@ void nest_release(nest *n) {
     return;
   solver_release(n->solver);
   arena_free(n->scratch);
+  arena_free(n->lasting);
+}
+
+nest_trial nest_begin_trial(const nest *n) {
+  return (nest_trial){n->arrays.count, n->arrays.room, n->arrays.at, arena_save(n->arena)};
+}
+
+void nest_end_trial(nest *n, const nest_trial *trial) {
+  n->arrays.at = trial->arrays;
+  n->arrays.count = trial->array_count;
+  n->arrays.room = trial->array_room;
+  arena_restore(n->arena, trial->mark);
 }
 
 static int add_variable(nest *n, nest_variable v) {
-  PUSH(n->arena, n->variables, v);
+  PUSH(n->lasting, n->variables, v);
   return n->variables.count - 1;
 }
 

@@ -69,6 +69,7 @@ typedef struct {
 typedef struct {
   int id, line;
   domain domain;
+  int lineage; /* statements that differ only in their domains share it */
   op_list ops; /* a load's or store's `value` is its number in `refs` */
   LIST(memref) refs;
   LIST(affine) indices;
@@ -124,6 +125,7 @@ typedef struct {
 typedef struct {
   arena *arena;
   struct arena *scratch; /* for the cost model's passing needs */
+  struct arena *lasting; /* for what outlives trials */
   struct solver *solver;
   LIST(scalar) inputs;
   op_graph invariants; /* integer arithmetic on the inputs, done before the loops */
@@ -144,6 +146,16 @@ typedef struct {
 /* The nest lives in `a`; nest_release frees what else it holds. */
 nest *nest_new(arena *a);
 void nest_release(nest *n);
+
+/* What is made between these two calls is thrown away, except for new variables. */
+typedef struct {
+  int array_count, array_room;
+  nest_array *arrays;
+  arena_mark mark;
+} nest_trial;
+
+nest_trial nest_begin_trial(const nest *n);
+void nest_end_trial(nest *n, const nest_trial *trial);
 
 int nest_add_counter(nest *n);
 int nest_parameter(nest *n, int invariant);

@@ -10,11 +10,12 @@ static const struct {
                            {"u32", 4},  {"i64", 8}, {"u64", 8}, {"f32", 4}, {"f64", 8}, {"ptr", 8}};
 
 static const char *const opcode_names[OPCODE_COUNT] = {
-    "constant",  "input",   "invariant", "index",  "load",     "store",    "carry",    "exit",
-    "call",      "convert", "bitcast",   "negate", "not",      "abs",      "sqrt",     "floor",
-    "ceil",      "trunc",   "rint",      "round",  "add",      "subtract", "multiply", "divide",
-    "remainder", "min",     "max",       "and",    "or",       "xor",      "shl",      "shr",
-    "copysign",  "less",    "lessequal", "equal",  "notequal", "fma",      "select"};
+    "constant", "input",    "invariant", "index",     "load",     "store", "carry",
+    "exit",     "call",     "convert",   "bitcast",   "negate",   "not",   "abs",
+    "sqrt",     "floor",    "ceil",      "trunc",     "rint",     "round", "add",
+    "subtract", "multiply", "divide",    "remainder", "min",      "max",   "and",
+    "or",       "xor",      "shl",       "shr",       "copysign", "less",  "lessequal",
+    "equal",    "notequal", "pair",      "recover",   "fma",      "select"};
 
 const char *scalar_name(scalar type) { return scalars[type].name; }
 int scalar_bytes(scalar type) { return scalars[type].bytes; }
@@ -92,6 +93,8 @@ bool op_can_trap(const op *o, const op *const arguments[OP_ARGUMENTS]) {
   case OP_COPYSIGN:
   case OP_BITCAST:
   case OP_SELECT:
+  case OP_PAIR:
+  case OP_RECOVER:
     return false;
   case OP_DIVIDE:
   case OP_REMAINDER:

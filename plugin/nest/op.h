@@ -77,7 +77,10 @@ typedef enum {
   OP_LESS_EQUAL,
   OP_EQUAL,
   OP_NOT_EQUAL,
-  OP_FMA, /* with the negation that `value` names */
+  OP_PAIR,    /* no value, but two for OP_RECOVER to read */
+  OP_RECOVER, /* part `value` of the pair arg[0], or if it is two NaNs of C's complex arg[1] *
+                 arg[2] */
+  OP_FMA,     /* with the negation that `value` names */
   OP_SELECT,
   OPCODE_COUNT
 } opcode;

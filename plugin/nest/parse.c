@@ -111,7 +111,7 @@ static int argument_count(const op *o) {
     return o->code == OP_STORE ? 2 : 1;
   if (!opcode_is_arithmetic(o->code))
     return 0;
-  return o->code < OP_ADD ? 1 : o->code < OP_FMA ? 2 : 3;
+  return o->code < OP_ADD ? 1 : o->code < OP_RECOVER ? 2 : 3;
 }
 
 static void check_arguments(parser *p, const op *o) {

@@ -105,7 +105,8 @@ static bool stays_fresh(nest *n, const node *scope, reference load) {
 
 static bool can_keep(nest *n, const node *scope, reference r, bool checked) {
   const op *o = reference_op(r);
-  if (o->guard != NO_OP || o->code == OP_STORE || (o->code == OP_SQRT && o->value) ||
+  if (o->guard != NO_OP || o->code == OP_STORE || o->code == OP_PAIR ||
+      (o->code == OP_SQRT && o->value) ||
       (o->code == OP_CALL && n->functions.at[o->value].sets_errno))
     return false;
   if (o->code != OP_LOAD)

@@ -267,12 +267,30 @@ domain solver_bounds(nest *n, const domain *d, affine e, const variable_list *ke
   return solver_project(n, &defined, &all);
 }
 
+/* A primed floor may be made of parameters that nothing else mentions. */
+static void add_unprimed_columns(nest *n, problem *p, int variable) {
+  const nest_variable *v = &n->variables.at[variable % PRIME];
+  affine numerator =
+      v->kind == VARIABLE_FLOOR ? primed_like(n, v->numerator, variable) : affine_constant(0);
+  for (int i = 0; i < numerator.count; i++)
+    add_unprimed_columns(n, p, numerator.variable[i]);
+  if (variable < PRIME)
+    add_column(n, p, variable);
+}
+
 bool solver_covers(nest *n, const domain *d, const domain_list *pieces) {
   problem whole = pose(n, &d, 1);
+  EACH (piece, *pieces)
+    EACH (row, *piece)
+      for (int i = 0; i < row->count; i++)
+        add_unprimed_columns(n, &whole, row->variable[i]);
+  domain shared = domain_meet(n->arena, &whole.rows, &(domain){0});
   isl_set *rest = isl_set_from_basic_set(to_isl(n->solver, &whole));
   EACH (piece, *pieces) {
-    const domain *parts[] = {d, piece};
-    problem p = pose(n, parts, 2);
+    problem p = whole;
+    memcpy(p.rows.at, shared.at, shared.count * sizeof *shared.at);
+    EACH (row, *piece)
+      add_row(n, &p, *row);
     isl_set *covered = isl_set_from_basic_set(to_isl(n->solver, &p));
     covered = isl_set_project_out(covered, isl_dim_set, whole.columns, p.columns - whole.columns);
     rest = isl_set_subtract(rest, covered);

@@ -4,7 +4,7 @@
 
 statement *statement_derive(nest *n, const statement *s) {
   statement *copy = arena_copy(n->arena, s, sizeof *s);
-  copy->id = n->statement_count++;
+  copy->id = copy->lineage = n->statement_count++;
   return copy;
 }
 
@@ -17,6 +17,7 @@ statement *statement_empty_like(nest *n, const statement *s) {
 statement *statement_restrict(nest *n, const statement *s, const domain *conditions) {
   statement *copy = statement_derive(n, s);
   copy->domain = domain_meet(n->arena, &s->domain, conditions);
+  copy->lineage = s->lineage;
   return copy;
 }
 
@@ -156,7 +157,7 @@ static void bring_operands(separation *p, int at) {
     int operand = op_operand(&p->whole->ops.at[at], i);
     if (operand == NO_OP || p->in_second[operand] != NO_OP)
       continue;
-    if (is_repeatable(p, operand, REPEATED_DEPTH))
+    if (p->whole->ops.at[operand].code == OP_PAIR || is_repeatable(p, operand, REPEATED_DEPTH))
       bring_operands(p, operand);
     else
       p->in_second[operand] = pass_in_local(p, operand);

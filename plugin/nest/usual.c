@@ -81,7 +81,7 @@ const double *shape_usual_sizes(nest *n) {
     }
   }
   double size = sizes_by_rank[lesser(rank, sizeof sizes_by_rank / sizeof *sizes_by_rank - 1)];
-  double *values = NEW_ARRAY(n->arena, double, count);
+  double *values = NEW_ARRAY(n->lasting, double, count);
   for (int v = 0; v < count; v++)
     values[v] = roles[v] == SIZE ? size : roles[v] == WINDOW ? WINDOW_SIZE : 1;
   n->parameter_count = count;

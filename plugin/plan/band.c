@@ -82,9 +82,14 @@ static draft draft_design(const designer *s, const design *x) {
   return d;
 }
 
-static plan realise(const designer *s, const design *x, checking how) {
+static plan realise(const designer *s, const design *x) {
   draft d = draft_design(s, x);
-  return draft_finish(&d, how);
+  return draft_finish(&d);
+}
+
+static double cost_of(const designer *s, const design *x) {
+  draft d = draft_design(s, x);
+  return draft_cost(&d);
 }
 
 static int place_of(const designer *s, const design *x, int loop) {
@@ -116,7 +121,7 @@ static design with_tiles(const designer *s, design x) {
 }
 
 static void consider(designer *s, design x) {
-  x.cycles = realise(s, &x, UNCHECKED).cycles;
+  x.cycles = cost_of(s, &x);
   if (isfinite(x.cycles))
     PUSH(s->planner->nest->arena, s->designs, x);
 }
@@ -191,7 +196,7 @@ static void survey_band(designer *s) {
 }
 
 static void try_change(const designer *s, design *best, design changed) {
-  changed.cycles = planner_is_spent(s->planner) ? INFINITY : realise(s, &changed, UNCHECKED).cycles;
+  changed.cycles = planner_is_spent(s->planner) ? INFINITY : cost_of(s, &changed);
   if (changed.cycles < 0.995 * best->cycles)
     *best = changed;
 }
@@ -223,12 +228,12 @@ static plan polish(const designer *s, design x) {
     toggled.packed ^= 1U << (i < s->band.count ? i : LONGEST_BAND + x.tiled[i - s->band.count]);
     try_change(s, &best, toggled);
   }
-  plan made = realise(s, &best, CHECKED);
+  plan made = realise(s, &best);
   unsigned packed = best.packed;
   if (made.root)
     drop_unsafe_packs(s, &best, &made);
   if (best.packed != packed)
-    made = realise(s, &best, CHECKED);
+    made = realise(s, &best);
   return plan_refine(s->planner, s->from, made);
 }
 
@@ -258,7 +263,7 @@ plan band_reorder(planner *p, const plan *from, const char *name, unsigned freed
     const design *x = &s.designs.at[i];
     if ((!p->rank && x->cycles > promising * best.cycles) || solver_exhausted(p->nest))
       break;
-    if (!realise(&s, x, CHECKED).root || found++ < p->rank)
+    if (!realise(&s, x).root || found++ < p->rank)
       continue;
     best = plan_better(best, polish(&s, *x));
     if (p->rank)

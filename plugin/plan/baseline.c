@@ -10,7 +10,7 @@
 enum { MOST_PEELED = 16, PEELED_OPERATIONS = 400, MOST_ALIAS_CHECKS = 10, BASELINE_WORK = 1000000 };
 
 static bool stops_vectorizer(const nest *n, const statement *s, const op *o) {
-  if (o->code == OP_CALL || (o->code == OP_SQRT && o->value))
+  if (o->code == OP_CALL || o->code == OP_RECOVER || (o->code == OP_SQRT && o->value))
     return true;
   if (o->code >= OP_FLOOR && o->code <= OP_ROUND)
     return n->trapping_math;

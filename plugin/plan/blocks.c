@@ -16,7 +16,7 @@ void blocks_draft_jam(draft *d, const char *loop, long copies) {
 static plan with_lanes(planner *p, const plan *from, const char *name) {
   draft d = draft_begin(p, from);
   blocks_draft_lanes(&d, name, 1);
-  return draft_finish(&d, CHECKED);
+  return draft_finish(&d);
 }
 
 /* Gives each loop inside `t` lanes, or leaves that to the loops inside it. */
@@ -32,7 +32,7 @@ static plan with_copies(planner *p, const plan *from, const node *loop) {
   for (long copies = USUAL_COPIES; copies > 1 && !jammed.root; copies /= 2) {
     draft d = draft_begin(p, from);
     blocks_draft_jam(&d, loop->name, copies);
-    jammed = draft_finish(&d, CHECKED);
+    jammed = draft_finish(&d);
   }
   return jammed.root ? lanes_inside(p, jammed, loop) : jammed;
 }
@@ -84,5 +84,5 @@ plan blocks_on_wavefront(planner *p, const plan *from, const char *name) {
   draft_step(&d, "skew(%s,%s,%ld)", inner->name, name, factor);
   blocks_draft_jam(&d, name, USUAL_COPIES);
   blocks_draft_jam(&d, inner->name, 1);
-  return plan_refine(p, from, draft_finish(&d, CHECKED));
+  return plan_refine(p, from, draft_finish(&d));
 }

@@ -59,12 +59,14 @@ static int steps_behind(const nest *n, const memref *a, const memref *b, int cou
   return steps == NO_DISTANCE ? 0 : (int)lesser(greater(steps, -NO_DISTANCE), NO_DISTANCE);
 }
 
-static neighbourhood survey(const nest *n, const statement *s, const op *own, int counter) {
+static neighbourhood survey(const nest *n, const statement *s, const variable_list *same_array,
+                            const op *own, int counter) {
   const memref *ref = statement_ref(s, own);
   bool moves = memref_uses(n, ref, counter);
   neighbourhood found = {.fed_after = NO_DISTANCE};
-  EACH (o, s->ops) {
-    if (!opcode_is_memory(o->code) || o == own || statement_ref(s, o)->array != ref->array)
+  EACH (at, *same_array) {
+    const op *o = &s->ops.at[*at];
+    if (o == own)
       continue;
     int steps = steps_behind(n, statement_ref(s, o), ref, counter);
     found.repeats |= steps == 0 && o < own;
@@ -80,14 +82,19 @@ static const neighbourhood *neighbours(const variant *v, int depth) {
   nest *n = v->model->nest;
   const statement *s = v->site->statement;
   int counter = v->site->path.at[depth]->counter;
-  long key[] = {(long)s->refs.at, (long)s->ops.at, counter};
-  table_value *known = table_slot(v->model->arena, &v->model->neighbours, key, sizeof key);
+  int key[] = {s->lineage, counter};
+  table_value *known = table_slot(n->lasting, &v->model->neighbours, key, sizeof key);
   if (!known->pointer) {
-    neighbourhood *all = NEW_ARRAY(v->model->arena, neighbourhood, s->ops.count);
+    neighbourhood *all = NEW_ARRAY(n->lasting, neighbourhood, s->ops.count);
+    variable_list *by_array = NEW_ARRAY(n->arena, variable_list, n->arrays.count);
     for (int at = 0; at < s->ops.count; at++)
       if (opcode_is_memory(s->ops.at[at].code))
-        all[at] = survey(n, s, &s->ops.at[at], counter);
-    v->model->work += (long)s->refs.count * s->refs.count / 16;
+        PUSH(n->arena, by_array[statement_ref(s, &s->ops.at[at])->array], at);
+    for (int array = 0; array < n->arrays.count; array++)
+      EACH (at, by_array[array]) {
+        all[*at] = survey(n, s, &by_array[array], &s->ops.at[*at], counter);
+        v->model->work += by_array[array].count / 8;
+      }
     known->pointer = all;
   }
   return known->pointer;
@@ -181,8 +188,8 @@ static demand access_demand(const variant *v, int at) {
       moves = misaligned * machine_spacing(step, bytes, v->lanes);
       d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
-      moves = v->lanes;
-      d = (demand){.issue = v->lanes * (o->guard != NO_OP ? 5 : 1.8), .shuffle = v->lanes - 1};
+      moves = v->lanes * (regular && labs(step) < m->line_bytes ? 1 : misaligned);
+      d = (demand){.issue = moves * (o->guard != NO_OP ? 4 : 1.8), .shuffle = v->lanes - 1};
     }
   } else if (v->lanes > 1 && !stores && !v->site->leaf->serial && (!m->broadcasts || bytes < 4)) {
     d = (demand){.issue = 2, .shuffle = 1};
@@ -221,7 +228,11 @@ static double forwarding_stall(const variant *v, int at) {
   for (int i = 0; v->model->nest->arrays.at[load->array].written && i < s->leaf->parent->body.count;
        i++) {
     const statement *other = s->leaf->parent->body.at[i]->statement;
-    for (int k = 0; other && !other->thin && k < other->ops.count; k++) {
+    /* A store further back than the window has long been completed. */
+    int window = v->model->machine->window;
+    int first = other == s->statement && at > window ? at - window : 0;
+    for (int k = first; other && !other->thin && k < other->ops.count && k < first + 2 * window;
+         k++) {
       earlier &= other != s->statement || k < at;
       if (other->ops.at[k].code == OP_STORE &&
           straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier))
@@ -258,6 +269,10 @@ static double instructions_for(const variant *v, int at) {
   case OP_COPYSIGN:
   case OP_SELECT:
     return lacks || !m->rounds ? 3 : 1.5;
+  case OP_PAIR:
+    return 0;
+  case OP_RECOVER:
+    return in_lanes(v, at) ? 4 : 1;
   case OP_ROUND:
     return 4;
   default:
@@ -348,7 +363,7 @@ static demand total_demand(const variant *v) {
 
 static double latency_of(const variant *v, const op *o) {
   const machine *m = v->model->machine;
-  if (!opcode_is_arithmetic(o->code))
+  if (!opcode_is_arithmetic(o->code) || o->code == OP_PAIR || o->code == OP_RECOVER)
     return o->code == OP_CALL ? 2 * m->call_cost : 0;
   if (o->code == OP_DIVIDE || o->code == OP_SQRT || o->code == OP_REMAINDER)
     return m->divide_latency;
@@ -400,11 +415,17 @@ static double latency_bound(const variant *v, double instructions) {
   const machine *m = v->model->machine;
   int inner = innermost(v);
   int sharing = 1;
-  double chain = recurrence(v, inner, &sharing) * sharing;
+  double alone = recurrence(v, inner, &sharing);
+  double chain = alone * sharing;
   if (sharing == 1 && !(v->lanes > 1 && v->lane_depth == inner && !s->leaf->serial))
     chain *= v->copies[inner];
   if (s->leaf->serial && v->lane_depth == inner)
     chain *= v->lanes;
+  /* Copies follow each other in the code, so long ones cannot overlap. */
+  double copies = 1;
+  for (int depth = 0; depth <= inner; depth++)
+    copies *= v->copies[depth];
+  chain = fmax(chain, alone * copies * fmin(1, instructions / copies / m->window));
   /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. */
   chain *= fmin(1, s->trips[inner] / width_at(v, inner) * instructions / m->window + 0.15);
   for (int depth = 0; depth < inner && chain > 0; depth++)

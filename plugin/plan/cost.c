@@ -5,11 +5,11 @@
 #include <math.h>
 
 model model_new(nest *n, const machine *m, const double *parameters) {
-  return (model){.nest = n, .arena = n->arena, .machine = m, .parameters = parameters};
+  return (model){.nest = n, .machine = m, .parameters = parameters};
 }
 
 static const shape *shape_of(model *m, const statement *s) {
-  arena *a = m->arena;
+  arena *a = m->nest->lasting;
   table_value *known = table_slot(a, &m->shapes, &s->id, sizeof s->id);
   if (!known->pointer) {
     shape found = shape_of_domain(m->nest, &s->domain, m->parameters);
@@ -110,11 +110,12 @@ static estimate estimate_tree(model *m, const node *root) {
 
 /* The planner asks thousands of times, so what an estimate allocates is freed at once. */
 estimate model_estimate(model *m, const node *root) {
+  arena *own = m->nest->arena;
   m->nest->arena = m->nest->scratch;
   arena_mark before = arena_save(m->nest->arena);
   estimate result = estimate_tree(m, root);
   arena_restore(m->nest->arena, before);
-  m->nest->arena = m->arena;
+  m->nest->arena = own;
   return result;
 }
 

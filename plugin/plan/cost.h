@@ -8,7 +8,6 @@
 
 typedef struct {
   nest *nest;
-  arena *arena; /* for what is remembered from one estimate to the next */
   const machine *machine;
   const double *parameters; /* the assumed value of each, by variable number */
   bool by_compiler;         /* the tree stands for what GCC makes of the source */

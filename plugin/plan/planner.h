@@ -25,6 +25,7 @@ typedef struct {
 plan planner_search(nest *n, const machine *m, const double *parameters, int rank);
 
 /* steps.c */
+size_t planner_memory(const nest *n);
 planner planner_new(model costs, long budget);
 plan plan_of(planner *p, recipe steps, node *root);
 plan plan_start(planner *p, const node *root);
@@ -43,8 +44,9 @@ draft draft_begin(planner *p, const plan *base);
 void draft_step(draft *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char *draft_size(draft *d, char kind, const char *loop, long value, long step, long high);
 
-typedef enum { CHECKED, UNCHECKED } checking;
-plan draft_finish(const draft *d, checking how);
+/* The plan, if its steps are legal; and what it would cost if they were. */
+plan draft_finish(const draft *d);
+double draft_cost(const draft *d);
 
 /* One checked step more. */
 plan plan_then(planner *p, const plan *base, const char *format, ...)

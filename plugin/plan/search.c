@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MODEL_WORK = 2500000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
+enum { MODEL_WORK = 1200000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
 
 /* A loop alone in the loops around it: what it holds can be planned without the rest. */
 static plan isolate(planner *p, const plan *from, const node *loop) {
@@ -28,7 +28,7 @@ plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedo
     plan found = search_loop(p, &alone, (*loop)->name, freedom);
     if (found.recipe.steps.count == from.recipe.steps.count)
       continue;
-    plan whole = draft_finish(&(draft){p, &from, found.recipe}, CHECKED);
+    plan whole = draft_finish(&(draft){p, &from, found.recipe});
     from = whole.root ? whole : from;
   }
   return from;
@@ -229,7 +229,7 @@ plan planner_search(nest *n, const machine *m, const double *parameters, int ran
   plan best = start;
   for (int height = 0, steps = -1; height <= UNROLLED_LEVELS; height++) {
     p.budget = p.model.work + MODEL_WORK;
-    p.memory_before = arena_size(n->arena);
+    p.memory_before = planner_memory(n);
     solver_allow(n, SOLVER_WORK);
     plan unrolled = unroll_short_loops(&p, start, n->root, height);
     node_list loops = body_of(unrolled.root);

@@ -12,8 +12,10 @@ enum { LONGEST_STEP = 1024 };
 static const size_t most_memory = 48UL << 20;
 static const plan no_plan = {.cycles = INFINITY};
 
+size_t planner_memory(const nest *n) { return arena_size(n->arena) + arena_size(n->lasting); }
+
 planner planner_new(model costs, long budget) {
-  return (planner){costs.nest, costs, budget, arena_size(costs.nest->arena), 0};
+  return (planner){costs.nest, costs, budget, planner_memory(costs.nest), 0};
 }
 
 plan plan_of(planner *p, recipe steps, node *root) {
@@ -27,7 +29,8 @@ plan plan_start(planner *p, const node *root) {
 
 bool planner_is_spent(const planner *p) {
   return p->model.work > p->budget || solver_exhausted(p->nest) ||
-         arena_size(p->nest->arena) > p->memory_before + most_memory || p->nest->variables.count > PRIME * 3 / 4;
+         planner_memory(p->nest) > p->memory_before + most_memory ||
+         p->nest->variables.count > PRIME * 3 / 4;
 }
 
 /* More steps must earn their code and their risk. */
@@ -72,15 +75,30 @@ const char *draft_size(draft *d, char kind, const char *loop, long value, long s
   return name;
 }
 
-plan draft_finish(const draft *d, checking how) {
+static plan carry_out(const draft *d, bool unchecked) {
   planner *p = d->planner;
   if (!d->base->root || d->recipe.off)
     return no_plan;
-  schedule s = {p->nest, tree_clone(p->nest, d->base->root), p->model.machine, how == UNCHECKED};
+  schedule s = {p->nest, tree_clone(p->nest, d->base->root), p->model.machine, unchecked};
   for (int i = d->base->recipe.steps.count; i < d->recipe.steps.count; i++)
     if (schedule_step(&s, &d->recipe.steps.at[i], &d->recipe))
       return no_plan;
   return plan_of(p, d->recipe, s.root);
+}
+
+plan draft_finish(const draft *d) {
+  nest_trial trial = nest_begin_trial(d->planner->nest);
+  plan made = carry_out(d, false);
+  if (!made.root)
+    nest_end_trial(d->planner->nest, &trial);
+  return made;
+}
+
+double draft_cost(const draft *d) {
+  nest_trial trial = nest_begin_trial(d->planner->nest);
+  double cycles = carry_out(d, true).cycles;
+  nest_end_trial(d->planner->nest, &trial);
+  return cycles;
 }
 
 plan plan_then(planner *p, const plan *base, const char *format, ...) {
@@ -89,7 +107,7 @@ plan plan_then(planner *p, const plan *base, const char *format, ...) {
   va_start(arguments, format);
   add_step(&d, format, arguments);
   va_end(arguments);
-  return draft_finish(&d, CHECKED);
+  return draft_finish(&d);
 }
 
 /* Small sizes go by ones and twos, and larger ones by halves. */
@@ -111,10 +129,10 @@ static bool move_size(planner *p, const plan *base, plan *best, int which, int d
   if (value == size->value || planner_is_spent(p))
     return false;
   size->value = value;
-  plan moved = draft_finish(&d, UNCHECKED);
-  bool better = moved.cycles < noticeable * best->cycles;
+  double cycles = draft_cost(&d);
+  bool better = cycles < noticeable * best->cycles;
   if (better)
-    *best = moved;
+    *best = (plan){d.recipe, best->root, cycles, 0};
   return better;
 }
 
@@ -130,8 +148,8 @@ plan plan_refine(planner *p, const plan *base, plan chosen) {
           moved++;
     }
   }
-  if (best.root == chosen.root)
+  if (best.cycles >= chosen.cycles)
     return chosen;
-  best = draft_finish(&(draft){p, base, best.recipe}, CHECKED);
+  best = draft_finish(&(draft){p, base, best.recipe});
   return best.root ? best : chosen;
 }

@@ -83,7 +83,7 @@ static plan shrunken_plan(dice *d, const plan *start) {
   solver_allow(p->nest, STRESS_WORK);
   EACH (size, chosen.recipe.parameters)
     size->value = size->name[0] == 'T' ? 2 * below(d, 16) + 3 : 1 + below(d, 3);
-  plan shrunken = draft_finish(&(draft){p, start, chosen.recipe}, CHECKED);
+  plan shrunken = draft_finish(&(draft){p, start, chosen.recipe});
   return shrunken.root ? shrunken : *start;
 }
 

@@ -32,7 +32,7 @@ static plan skew_loop(planner *p, plan from, const char *top, const char *name) 
     if (factor)
       draft_step(&d, "skew(%s,%s,%ld)", name, carrier->name, factor);
   }
-  return draft_finish(&d, CHECKED);
+  return draft_finish(&d);
 }
 
 /* Whether a loop only repeats: what is stored in it does not move on, or only between buffers. */
@@ -73,7 +73,7 @@ static plan tile_band(planner *p, const plan *from, const char *name, int times,
         draft_size(&d, 'T', loop, size, innermost ? 4 * SPACE_STEP : SPACE_STEP, LARGEST_TILE));
   }
   draft_step(&d, "tile(%s,%s)", name, sizes);
-  plan tiled = draft_finish(&d, CHECKED);
+  plan tiled = draft_finish(&d);
   if (!tiled.root)
     return tiled;
   node_list sweeps = {&band.at[times], 1, 1};

@@ -146,8 +146,21 @@ static spread spread_in(const nest *n, const family *f, int d, int from) {
   return all;
 }
 
+/* The cells of a local that one iteration touches side by side. */
+static double cells_at_once(const nest *n, const family *f) {
+  double cells = 1;
+  for (int d = 0;
+       n->arrays.at[f->ref->array].kind == ARRAY_LOCAL && d < n->arrays.at[f->ref->array].rank;
+       d++) {
+    const affine *e = &f->ref->subscripts[d];
+    cells *= fmin((double)(f->high[d] - f->low[d] + 1),
+                  e->count ? (double)labs(e->factor[0]) : INFINITY);
+  }
+  return cells;
+}
+
 static double distinct_points(const nest *n, const family *f, int from) {
-  double points = 1;
+  double points = cells_at_once(n, f);
   for (int depth = 0; depth < f->site->path.count; depth++)
     points *= extent(n, f, depth, from);
   return points;

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-enum { MOST_COPIES = 64 };
+enum { MOST_COPIES = 64, MOST_OPERATIONS = 4000 };
 
 static bool are_neighbours(const node *a, const node *b) {
   if (a->parent != b->parent)
@@ -41,7 +41,8 @@ const char *jam_obstacle(schedule *s, const node *loop) {
       if (nest_uses_in_floor(n, condition, loop->counter))
         return "a bound inside it depends on a quotient or remainder of its counter";
     EACH (late, leaves) {
-      const char *why = check_pair(s, loop, *early, *late, &behind);
+      const char *why =
+          depend_may_clash(n, *early, *late) ? check_pair(s, loop, *early, *late, &behind) : NULL;
       if (why)
         return why;
     }
@@ -57,8 +58,9 @@ const char *transform_jam(schedule *s, const operand *operands, int count) {
     long total = copies;
     for (const node *outer = *leaf; outer; outer = outer->parent)
       total *= outer == loop ? 1 : outer->copies;
-    if (total > MOST_COPIES)
-      return "it would make more than 64 copies of a statement";
+    if (total > MOST_COPIES ||
+        (total > 1 && total * (*leaf)->statement->ops.count > MOST_OPERATIONS))
+      return "it would make more than 64 copies of a statement, or too much code";
   }
   loop->copies = (int)copies;
   return NULL;

@@ -82,6 +82,7 @@ static const char *resolve(schedule *s, int letter, const recipe_argument *argum
 
 /* A step can spoil copies and lanes that earlier ones gave the loops around it or inside it. */
 static const char *check_blocks(schedule *s, const node *top) {
+  arena_mark before = arena_save(s->nest->arena);
   node_list loops = tree_loops(s->nest, s->root);
   EACH (loop, loops) {
     if (tree_width(*loop) == 1 || !(tree_contains(*loop, top) || tree_contains(top, *loop)))
@@ -90,6 +91,7 @@ static const char *check_blocks(schedule *s, const node *top) {
     if (why || ((*loop)->lanes > 1 && (why = lanes_obstacle(s, *loop))))
       return why;
   }
+  arena_restore(s->nest->arena, before);
   return NULL;
 }
 
