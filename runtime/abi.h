@@ -41,7 +41,8 @@ typedef struct {
   void (*leave)(runtime_site *site, int64_t token);
 } runtime_hooks;
 
-/* Fills in an object's hooks, or leaves them null if nothing can be recorded. */
-void cmic_attach_2(runtime_hooks *hooks);
+/* Fills in an object's hooks, or leaves them null if nothing can be recorded. `at_exit` is the
+   program's own atexit: a static program runs no destructors of the libraries that it opened. */
+void cmic_attach_2(runtime_hooks *hooks, int (*at_exit)(void (*)(void)));
 
 #endif

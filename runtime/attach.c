@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 static ledger *book;
@@ -45,12 +46,18 @@ static void record_module(const void *address) {
     ledger_add(book, RECORD_MODULE, path, 0);
 }
 
-__attribute__((visibility("default"))) void cmic_attach_2(runtime_hooks *hooks) {
+static void print_table(void);
+
+__attribute__((visibility("default"))) void cmic_attach_2(runtime_hooks *hooks,
+                                                          int (*at_exit)(void (*)(void))) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved = errno;
   pthread_once(&once, start);
   if (book)
     record_module(hooks);
+  static bool registered;
+  if (printer && !getauxval(AT_BASE) && !__atomic_test_and_set(&registered, __ATOMIC_RELAXED))
+    at_exit(print_table);
   *hooks = started;
   errno = saved;
 }
@@ -88,5 +95,6 @@ __attribute__((destructor)) static void print_table(void) {
       print_nest(t);
     print_remarks();
   }
+  printer = 0;
   totals_clear(&sums);
 }

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,6 +58,8 @@ static void introduce_thread(void) { FIND(uselocale)(LC_GLOBAL_LOCALE); }
 static const char *load(void) {
   if (dlsym(RTLD_DEFAULT, "PAPI_library_init"))
     return "the program uses PAPI itself, and keeps the counters";
+  if (!getauxval(AT_BASE))
+    return "a static program cannot load PAPI";
   library = dlmopen(LM_ID_NEWLM, CMIC_PAPI_LIBRARY, RTLD_NOW);
   if (!library)
     return dlerror();

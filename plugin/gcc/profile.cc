@@ -90,9 +90,12 @@ void add_constructor(void *, void *) {
   opt_pass *pass = current_pass;
   push_cfun(nullptr);
   tree attach = find_attach();
-  tree type = build_pointer_type(build_function_type_list(void_type_node, ptr_type_node, nullptr));
-  tree call =
-      build_call_nary(void_type_node, fold_convert(type, attach), 1, build_fold_addr_expr(hooks));
+  tree type = build_pointer_type(
+      build_function_type_list(void_type_node, ptr_type_node, ptr_type_node, nullptr));
+  tree at_exit =
+      build_fn_decl("atexit", build_function_type_list(integer_type_node, ptr_type_node, nullptr));
+  tree call = build_call_nary(void_type_node, fold_convert(type, attach), 2,
+                              build_fold_addr_expr(hooks), build_fold_addr_expr(at_exit));
   cgraph_build_static_cdtor('I', if_set(attach, call, report_failure()),
                             MAX_RESERVED_INIT_PRIORITY);
   pop_cfun();

@@ -36,6 +36,13 @@ test_prints_a_table_without_link_flags() {
   assert_equal 3 "$(calls work.c:work:1 table)"
 }
 
+test_prints_a_table_from_a_static_program() {
+  program <<<'int main(void) { work(5), work(6); }'
+  cmic "${PROFILE[@]}" -static work.c main.c 2>warnings
+  ./a.out 2>table
+  assert_equal 2 "$(calls work.c:work:1 table)"
+}
+
 test_works_with_lto_and_in_fortran() {
   program <<<'int main(void) { work(5); }'
   cmic "${PROFILE[@]}" -flto work.c main.c
