@@ -15,6 +15,29 @@ bool may_take_long(gimple *statement) {
   return !gimple_call_builtin_p(statement, BUILT_IN_NORMAL);
 }
 
+bool is_fixed_part(tree reference) {
+  if (TREE_CODE(reference) != ARRAY_REF)
+    return TREE_CODE(reference) == COMPONENT_REF && !TREE_OPERAND(reference, 2);
+  tree index = TREE_OPERAND(reference, 1), last = array_ref_up_bound(reference);
+  return tree_fits_uhwi_p(index) && tree_fits_uhwi_p(last) && tree_int_cst_le(index, last) &&
+         integer_zerop(array_ref_low_bound(reference)) && !TREE_OPERAND(reference, 3);
+}
+
+/* A reference, and `this`, lead to a whole object. */
+bool lies_in_parameter(tree cell) {
+  tree pointer = TREE_OPERAND(cell, 0);
+  if (TREE_CODE(pointer) != SSA_NAME || !SSA_NAME_IS_DEFAULT_DEF(pointer))
+    return false;
+  bool is_this = TREE_CODE(TREE_TYPE(current_function_decl)) == METHOD_TYPE &&
+                 SSA_NAME_VAR(pointer) == DECL_ARGUMENTS(current_function_decl);
+  if (!is_this && TREE_CODE(TREE_TYPE(pointer)) != REFERENCE_TYPE)
+    return false;
+  HOST_WIDE_INT offset = TREE_INT_CST_LOW(TREE_OPERAND(cell, 1));
+  HOST_WIDE_INT bytes = int_size_in_bytes(TREE_TYPE(cell));
+  return offset >= 0 && bytes > 0 &&
+         offset <= int_size_in_bytes(TREE_TYPE(TREE_TYPE(pointer))) - bytes;
+}
+
 class size_search {
 public:
   size_search(class loop *root, std::vector<tree> *sizes) : root(root), sizes(sizes) {}
@@ -108,11 +131,12 @@ private:
 
   tree load_before_loop(tree reference) const {
     tree base = reference;
-    while (TREE_CODE(base) == COMPONENT_REF && !TREE_OPERAND(base, 2))
+    while (is_fixed_part(base))
       base = TREE_OPERAND(base, 0);
-    bool is_safe = DECL_P(base) ? !tree_could_trap_p(reference) && is_global_var(base)
-                                : TREE_CODE(base) == MEM_REF && is_read_first(base) &&
-                                      before_loop(TREE_OPERAND(base, 0), 0);
+    bool is_safe = DECL_P(base)
+                       ? !tree_could_trap_p(reference) && is_global_var(base)
+                       : TREE_CODE(base) == MEM_REF && before_loop(TREE_OPERAND(base, 0), 0) &&
+                             (lies_in_parameter(base) || is_read_first(base));
     return is_safe ? unshare_expr(reference) : NULL_TREE;
   }
 
