@@ -15,4 +15,5 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/outline.cc plugin/gcc/outline.h \
   plugin/gcc/pass.cc plugin/gcc/pass.h \
   plugin/gcc/plugin.cc plugin/gcc/plugin.h \
-  plugin/gcc/profile-size.cc plugin/gcc/profile.cc plugin/gcc/profile.h
+  plugin/gcc/profile-size.cc \
+  plugin/gcc/profile.cc plugin/gcc/profile.h

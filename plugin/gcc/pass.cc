@@ -52,6 +52,7 @@ public:
     return timed || !outcome.reason;
   }
 
+  bool was_lifted() const { return lifted_nest != nullptr; }
   bool transformed() const { return !outcome.reason; }
   bool leaves_inner_loops() const { return outcome.try_inner; }
 
@@ -113,6 +114,14 @@ private:
   }
 };
 
+/* A lone inner loop has been planned with the outer one, and would fare no better by itself. */
+class loop *first_fork(class loop *loop) {
+  class loop *fork = loop;
+  while (fork->inner && !fork->inner->next)
+    fork = fork->inner;
+  return fork->inner ? fork : loop;
+}
+
 class function_visit {
 public:
   bool changed = false, transformed = false;
@@ -126,7 +135,7 @@ public:
       }
       transformed |= on_nest.transformed();
       if (on_nest.leaves_inner_loops())
-        visit_inside(loop);
+        visit_inside(on_nest.was_lifted() ? first_fork(loop) : loop);
     }
   }
 
