@@ -10,7 +10,9 @@ EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
 
 .PHONY: test-programs lint check-random check-gcc check-sanitize bench bench-mm bench-compile
 
-test-programs: all $(check_PROGRAMS)
+# `all` runs a make of its own, which must not race with this one for the core.
+test-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 
 check-local: $(check_PROGRAMS)
 	@$(TEST_ENV) $(srcdir)/testsuite/run $(SUITES)

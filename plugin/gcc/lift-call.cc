@@ -72,9 +72,10 @@ void translation::inline_callee(gcall *call) {
   tree target = gimple_call_lhs(call);
   if (found == callees.end() || !gimple_builtin_call_types_compatible_p(call, function) ||
       (target && AGGREGATE_TYPE_P(TREE_TYPE(target)))) {
-    refuse("it calls %s, which cmic cannot see into or optimises by itself; move the call out of the "
-           "nest, or define it in this file, or build with -flto",
-           function ? user_name(code->arena, function) : "a function through a pointer");
+    refuse(
+        "it calls %s, which cmic cannot see into or optimises by itself; move the call out of the "
+        "nest, or define it in this file, or build with -flto",
+        function ? user_name(code->arena, function) : "a function through a pointer");
     return;
   }
   const callee &body = found->second;

@@ -3,6 +3,8 @@
 
 #include "base/number.h"
 
+#include <limits.h>
+
 static const long far = 1L << 61;
 
 lowering lower_begin(nest *n, const machine *m) {
@@ -113,17 +115,17 @@ int lower_affine(lowering *l, affine e) {
   kernel *k = l->k;
   if (e.broken)
     lower_fail(l, "its bounds are over the budget for their complexity");
-  int terms[AFFINE_TERMS];
+  int terms[AFFINE_TERMS] = {0};
   for (int i = 0; i < e.count; i++)
     terms[i] = variable_value(l, e.variable[i]);
   int sum = kernel_long(k, 0);
   for (int done = 0; done < e.count; done++) {
-    int oldest = -1;
-    for (int i = 0; i < e.count; i++)
-      if (terms[i] != NO_OP && (oldest < 0 || terms[i] < terms[oldest]))
+    int oldest = 0;
+    for (int i = 1; i < e.count; i++)
+      if (terms[i] < terms[oldest])
         oldest = i;
     sum = kernel_add(k, sum, kernel_scale(k, terms[oldest], e.factor[oldest]));
-    terms[oldest] = NO_OP;
+    terms[oldest] = INT_MAX;
   }
   return kernel_add_constant(k, sum, e.constant);
 }

@@ -160,9 +160,8 @@ static bool runs_throughout(lowering *l, const node *loop, const region *r) {
   variable_list counters = tree_counters(n, loop);
   EACH (leaf, r->active) {
     for (const node *inner = (*leaf)->parent; inner != loop; inner = inner->parent)
-      if (inner->body.count > 1 && !tree_is_innermost(inner))
-        return false;
-      else if (tree_width(inner) > 1 && (inner->lanes > 1 || !tree_is_innermost(inner)))
+      if (inner->lanes > 1 ||
+          (!tree_is_innermost(inner) && (inner->body.count > 1 || inner->copies > 1)))
         return false;
     domain shadow = solver_project(n, &(*leaf)->statement->domain, &counters);
     domain rest = unknown_part(l, &(*leaf)->statement->domain, &r->known);

@@ -86,7 +86,7 @@ poly lift_carry_poly(lifter *l, int carry);
 poly lift_exit_poly(lifter *l, int at);
 
 /* domains.c */
-const loop_facts *lift_loop(lifter *l, int loop);
+const loop_facts *lift_loop(lifter *l, int number);
 const domain *lift_loop_domain(lifter *l, int loop);
 variable_list lift_counters(lifter *l, int loop);
 

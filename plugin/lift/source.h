@@ -74,7 +74,7 @@ typedef struct {
   bool moves;
 } origin;
 
-origin source_origin(const source *s, int address);
+origin source_origin(const source *s, int at);
 
 /* Guards; NO_OP stands for true. */
 int source_both(source *s, int a, int b);

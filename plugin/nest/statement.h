@@ -13,8 +13,8 @@ statement *statement_derive(nest *n, const statement *s);
 statement *statement_empty_like(nest *n, const statement *s);
 
 /* Add to a statement that is not yet in a tree, and return the operation's number. */
-int statement_append(nest *n, statement *s, op o);
-int statement_append_access(nest *n, statement *s, op o, memref ref);
+int statement_append(nest *n, statement *to, op o);
+int statement_append_access(nest *n, statement *to, op o, memref ref);
 
 statement *statement_restrict(nest *n, const statement *s, const domain *conditions);
 statement *statement_substitute(nest *n, const statement *s, int variable, affine value);

@@ -386,7 +386,7 @@ static bool may_be_overwritten(const nest *n, const statement *s, const op *load
 static double recurrence(const variant *v, int depth, int *shared_by) {
   const statement *s = v->site->statement;
   const neighbourhood *near = neighbours(v, depth);
-  double ready[s->ops.count];
+  double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
   double longest = 0;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];

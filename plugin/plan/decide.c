@@ -69,11 +69,13 @@ static void add_version(chooser *c, const machine *m, const plan *chosen, size_t
   PUSH(c->nest->arena, c->versions, (version){m, chosen->root, sizes});
 }
 
-/* Without one of these steps a kernel is scalar code in the source's order, which GCC does as well. */
+/* Without one of these steps a kernel is scalar code in the source's order, which GCC does as well.
+ */
 static bool reorders(const recipe *r) {
+  static const char *const verbs[] = {"lanes", "jam", "order", "tile", "pack"};
   EACH (step, r->steps)
-    for (const char *const *verb = (const char *[]){"lanes", "jam", "order", "tile", "pack", NULL}; *verb; verb++)
-      if (strcmp(step->verb, *verb) == 0)
+    for (size_t i = 0; i < sizeof verbs / sizeof *verbs; i++)
+      if (strcmp(step->verb, verbs[i]) == 0)
         return true;
   return false;
 }

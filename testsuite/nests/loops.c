@@ -99,3 +99,9 @@ void tally(int n, int a[n][n], int total[n]) {
     for (int j = 0; j < n; j++)
       total[i] += a[i][j];
 }
+
+void ring(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      c[i][j] = a[i][j > 0 ? j - 1 : n - 1] + b[i][(j + 1) % n];
+}

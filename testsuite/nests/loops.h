@@ -1,2 +1,2 @@
 typedef void on_squares(int n, double a[n][n], double b[n][n], double c[n][n]);
-on_squares product, slant, ahead, dots, pair, cycle, scratch, running, paths, taps, chain;
+on_squares product, slant, ahead, dots, pair, cycle, scratch, running, paths, taps, chain, ring;
