@@ -18,7 +18,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = COPYING docs
+EXTRA_DIST = COPYING NEWS README.md docs
 
 include plugin/local.mk
 include runtime/local.mk

@@ -17,22 +17,25 @@ enum { COMPARED_LETTERS = 32 };
 
 static int least(int x, int y) { return x < y ? x : y; }
 
-/* The number of letters to insert, remove or replace to turn one word into the other. */
+static bool same_letter(char x, char y) {
+  return tolower((unsigned char)x) == tolower((unsigned char)y);
+}
+
+/* The number of letters to insert, remove, replace or swap to turn one word into the other. */
 static int distance(const char *from, const char *to) {
-  int row[COMPARED_LETTERS + 1];
-  int width = (int)strnlen(to, COMPARED_LETTERS);
-  for (int j = 0; j <= width; j++)
-    row[j] = j;
-  for (int i = 0; i < COMPARED_LETTERS && from[i]; i++) {
-    int diagonal = row[0]++;
-    for (int j = 1; j <= width; j++) {
-      bool differ = tolower((unsigned char)from[i]) != tolower((unsigned char)to[j - 1]);
-      int best = least(diagonal + differ, least(row[j], row[j - 1]) + 1);
-      diagonal = row[j];
-      row[j] = best;
+  int edits[COMPARED_LETTERS + 1][COMPARED_LETTERS + 1];
+  int height = (int)strnlen(from, COMPARED_LETTERS), width = (int)strnlen(to, COMPARED_LETTERS);
+  for (int i = 0; i <= height; i++)
+    for (int j = 0; j <= width; j++) {
+      edits[i][j] = i + j;
+      if (i && j)
+        edits[i][j] = least(edits[i - 1][j - 1] + !same_letter(from[i - 1], to[j - 1]),
+                            least(edits[i - 1][j], edits[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
+          same_letter(from[i - 2], to[j - 1]))
+        edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
     }
-  }
-  return row[width];
+  return edits[height][width];
 }
 
 const char *text_nearest(const char *word, const char *const *words) {

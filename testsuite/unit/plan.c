@@ -31,7 +31,7 @@ TEST(a_product_gets_lanes_and_jam_on_every_machine) {
 }
 
 TEST(a_nest_that_gcc_vectorises_well_is_left_alone) {
-  nest *n = load_nest("slant");
+  nest *n = load_nest("sum");
   assert_text_holds(decide_for(n, SIMD_AVX2, &(request){0}).reason, "no recipe is expected");
   free_nest(n);
 }
