@@ -5,6 +5,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/guard.c plugin/kernel/guard.h \
   plugin/kernel/index.c \
   plugin/kernel/inspect.c \
+  plugin/kernel/iterate.c \
   plugin/kernel/kernel.c plugin/kernel/kernel.h \
   plugin/kernel/loops.c \
   plugin/kernel/lowering.h \
@@ -14,5 +15,6 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/product.c \
   plugin/kernel/program.c plugin/kernel/program.h \
   plugin/kernel/promote.c \
+  plugin/kernel/region.c plugin/kernel/region.h \
   plugin/kernel/scratch.c \
   plugin/kernel/storage.c

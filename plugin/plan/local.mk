@@ -6,7 +6,9 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/compute.c \
   plugin/plan/cost.c plugin/plan/cost.h \
   plugin/plan/decide.c plugin/plan/decide.h \
+  plugin/plan/demand.c plugin/plan/demand.h \
   plugin/plan/describe.c \
+  plugin/plan/latency.c \
   plugin/plan/machine.c plugin/plan/machine.h \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
@@ -15,4 +17,5 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/steps.c \
   plugin/plan/stress.c plugin/plan/stress.h \
   plugin/plan/time.c \
-  plugin/plan/traffic.c
+  plugin/plan/traffic.c \
+  plugin/plan/variant.c plugin/plan/variant.h

@@ -1,0 +1,83 @@
+/* The recurrences of a variant. */
+#include "plan/variant.h"
+
+#include "nest/footprint.h"
+#include "nest/statement.h"
+
+#include <math.h>
+
+static double latency_of(const variant *v, const op *o) {
+  const machine *m = v->model->machine;
+  if (!opcode_is_arithmetic(o->code) || o->code == OP_PAIR || o->code == OP_RECOVER)
+    return o->code == OP_CALL ? 2 * m->call_cost : 0;
+  if (o->code == OP_DIVIDE || o->code == OP_SQRT || o->code == OP_REMAINDER)
+    return m->divide_latency;
+  if (o->code == OP_MULTIPLY || o->code == OP_FMA)
+    return m->multiply_latency;
+  return scalar_is_float(o->type) && o->code != OP_SELECT ? m->add_latency : o->code != OP_CONVERT;
+}
+
+/* Without the guard's knowledge, such a cell has to be loaded again in each iteration. */
+static bool may_be_overwritten(const nest *n, const statement *s, const op *load) {
+  const nest_array *own = &n->arrays.at[statement_ref(s, load)->array];
+  EACH (o, s->ops)
+    if (o->code == OP_STORE && &n->arrays.at[statement_ref(s, o)->array] != own &&
+        footprint_may_clash(own, &n->arrays.at[statement_ref(s, o)->array]))
+      return true;
+  return false;
+}
+
+/* The longest way from a load to the store that feeds it, per step of the loop at `depth`. */
+static double recurrence(const variant *v, int depth, int *shared_by) {
+  const statement *s = v->site->statement;
+  const neighbourhood *near = neighbours(v, depth);
+  double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
+  double longest = 0;
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
+    if (!ready[at] && v->model->by_compiler && may_be_overwritten(v->model->nest, s, o))
+      ready[at] = v->model->machine->forward_latency;
+    for (int i = 0; i < OP_OPERANDS; i++)
+      if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
+        ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
+    if (o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)
+      continue;
+    int sharing = 1;
+    for (int d = 0; d <= innermost(v); d++)
+      if (!varies(v, at, d) && !(statement_ref(s, o)->reduces && v->lane_depth == innermost(v)))
+        sharing *= v->copies[d];
+    if (ready[at] * sharing > longest * *shared_by) {
+      longest = ready[at];
+      *shared_by = sharing;
+    }
+  }
+  return longest;
+}
+
+double latency_bound(const variant *v, double instructions) {
+  const site *s = v->site;
+  const machine *m = v->model->machine;
+  int inner = innermost(v);
+  int sharing = 1;
+  double alone = recurrence(v, inner, &sharing);
+  double chain = alone * sharing;
+  if (sharing == 1 && !(v->lanes > 1 && v->lane_depth == inner && !s->leaf->serial))
+    chain *= v->copies[inner];
+  if (s->leaf->serial && v->lane_depth == inner)
+    chain *= v->lanes;
+  /* Copies follow each other in the code, so long ones cannot overlap. */
+  double copies = 1;
+  for (int depth = 0; depth <= inner; depth++)
+    copies *= v->copies[depth];
+  chain = fmax(chain, alone * copies * fmin(1, instructions / copies / m->window));
+  /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. */
+  chain *= fmin(1, s->trips[inner] / width_at(v, inner) * instructions / m->window + 0.15);
+  for (int depth = 0; depth < inner && chain > 0; depth++)
+    if (v->copies[depth] > 1 && depth != v->lane_depth && sharing == 1) {
+      int others = 1;
+      double link = recurrence(v, depth, &others);
+      chain = fmax(chain, link * v->copies[depth] * fmin(1, 2 * instructions / m->window));
+    }
+  return chain;
+}
