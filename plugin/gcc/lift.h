@@ -59,12 +59,12 @@ private:
   lifted outside_value(tree name, int depth);
   lifted constant(tree literal);
   int scalar_of(tree expression) { return value_of(expression).real; }
-  int apply(opcode code, int a, int b = NO_OP);
+  int apply(opcode operation, int a, int b = NO_OP);
   int convert(scalar type, int value);
-  int compare(tree_code code, lifted a, lifted b);
-  int arithmetic(tree_code code, tree type, int a, int b);
-  lifted complex_arithmetic(tree_code code, tree type, lifted a, lifted b);
-  lifted operation(tree_code code, tree type, lifted a, lifted b, lifted c);
+  int compare(tree_code kind, lifted left, lifted right);
+  int arithmetic(tree_code kind, tree type, int a, int b);
+  lifted complex_arithmetic(tree_code kind, tree type, lifted a, lifted b);
+  lifted operation(tree_code kind, tree type, lifted a, lifted b, lifted c);
   lifted assignment_value(gassign *assignment);
 
   /* lift-memory.cc */
