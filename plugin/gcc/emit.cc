@@ -135,6 +135,20 @@ tree emitter::emit_memory(const instruction &i) {
   return NULL_TREE;
 }
 
+/* asm ("" : "=r" (result) : "0" (pointer)) */
+tree emitter::hidden(tree pointer) {
+  auto operands = [](const char *constraint, tree value) {
+    vec<tree, va_gc> *list = nullptr;
+    tree text = build_string((unsigned)strlen(constraint) + 1, constraint);
+    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), value));
+    return list;
+  };
+  tree result = temporary(ptr_type_node);
+  gimple_seq_add_stmt(&code, gimple_build_asm_vec("", operands("0", pointer),
+                                                  operands("=r", result), nullptr, nullptr));
+  return result;
+}
+
 tree emitter::emit_library_call(const instruction &i) {
   std::vector<tree> arguments;
   EACH (item, i.items)
@@ -164,6 +178,8 @@ tree emitter::emit_instruction(const instruction &i) {
     suppress_warning(slot);
     return build_fold_addr_expr_with_type(slot, ptr_type_node);
   }
+  case K_HIDDEN:
+    return hidden(argument(i, 0));
   case K_STATIC:
   case K_SYMBOL:
     return build_fold_addr_expr_with_type(shared_word(i.text, i.kind == K_SYMBOL), ptr_type_node);

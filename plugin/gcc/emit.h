@@ -31,6 +31,7 @@ private:
   tree emit_instruction(const instruction &i);
   tree emit_memory(const instruction &i);
   tree emit_library_call(const instruction &i);
+  tree hidden(tree pointer);
   tree argument(const instruction &i, int which) const { return values[i.op.arg[which]]; }
 
   /* emit-op.cc */

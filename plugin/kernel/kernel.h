@@ -14,6 +14,7 @@ typedef enum {
   K_SET,      /* likewise, to arg[0] */
   K_VARIABLE, /* a declaration */
   K_SLOT,     /* the address of `value` bytes on the stack, aligned for any vector */
+  K_HIDDEN,   /* arg[0], such that the compiler cannot tell what it points to */
   K_STATIC,   /* the address of a zeroed word that all kernels of a unit share under `text` */
   K_SYMBOL,   /* the address of the library's variable `text` */
   K_TEXT,     /* the address of the string `text` */

@@ -28,8 +28,11 @@ static bool plan_storage(lowering *l, const node *root) {
 static void lower_version(lowering *l, const node *root) {
   kernel *k = l->k;
   load_invariants(l);
-  l->sink = kernel_effect(k, K_SLOT, op_leaf(OP_CONSTANT, T_POINTER, SINK_BYTES), NULL);
-  kernel_store(k, kernel_long(k, 0), l->sink, 0, NO_OP);
+  int sink = kernel_effect(k, K_SLOT, op_leaf(OP_CONSTANT, T_POINTER, SINK_BYTES), NULL);
+  kernel_store(k, kernel_long(k, 0), sink, 0, NO_OP);
+  /* Guarded accesses reach the arrays by a distance from the sink. GCC would take any such address
+     for one on the stack, and move it past the stores to its array. */
+  l->sink = kernel_effect(k, K_HIDDEN, op_make(OP_CONVERT, T_POINTER, sink, NO_OP, NO_OP), NULL);
   if (plan_storage(l, root))
     l->scratch =
         kernel_unary(k, OP_CONVERT, T_POINTER,
