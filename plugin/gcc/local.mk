@@ -16,4 +16,5 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/pass.cc plugin/gcc/pass.h \
   plugin/gcc/plugin.cc plugin/gcc/plugin.h \
   plugin/gcc/profile-size.cc \
-  plugin/gcc/profile.cc plugin/gcc/profile.h
+  plugin/gcc/profile.cc plugin/gcc/profile.h \
+  plugin/gcc/scalars.cc plugin/gcc/scalars.h

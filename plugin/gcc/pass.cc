@@ -5,6 +5,7 @@
 #include "gcc/identity.h"
 #include "gcc/outline.h"
 #include "gcc/profile.h"
+#include "gcc/scalars.h"
 
 namespace {
 
@@ -172,8 +173,11 @@ struct nests_pass : gimple_opt_pass {
     bool is_callee = may_be_called_in_nest();
     if (!has_loops && !is_callee)
       return 0;
-    if (has_loops)
+    if (has_loops) {
       loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+      if (!host_objection())
+        scalars_to_registers();
+    }
     function_visit visit;
     if (is_callee)
       remember_callee(visit.current_order());
