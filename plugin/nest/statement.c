@@ -292,3 +292,18 @@ bool *statement_vector_ops(nest *n, const statement *s, int counter) {
   }
   return as_vector;
 }
+
+bool statement_sums_narrow_integers(const statement *s) {
+  bool sums = false;
+  EACH (o, s->ops) {
+    if (!opcode_is_memory(o->code))
+      continue;
+    const memref *ref = statement_ref(s, o);
+    bool adds = ref->reduces && ref->reduction == OP_ADD;
+    if (!scalar_is_integer(o->type) || ref->scattered ||
+        (!adds && (o->code == OP_STORE || scalar_bytes(o->type) > 2)))
+      return false;
+    sums |= adds;
+  }
+  return sums;
+}

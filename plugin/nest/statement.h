@@ -67,4 +67,7 @@ bool statement_is_address_step(const nest *n, const statement *s, int at);
 /* How many operations read each one. */
 int *statement_readers(nest *n, const statement *s);
 
+/* Whether it only adds up something that it computes from integers of 8 or 16 bits. */
+bool statement_sums_narrow_integers(const statement *s);
+
 #endif

@@ -43,15 +43,27 @@ static bool can_vectorize(nest *n, const node *loop) {
   return true;
 }
 
+/* At -O2 it takes only loops that need neither a remainder nor a check. */
+static bool is_cheap_to_vectorize(nest *n, const node *loop, long trips) {
+  enum { USUAL_LANES = 4 };
+  EACH (leaf, loop->body)
+    if (alias_checks(n, (*leaf)->statement))
+      return false;
+  return trips && trips % USUAL_LANES == 0;
+}
+
 static plan compile(planner *p, plan from, const node *t, bool vectorizes) {
   EACH (child, t->body)
     from = compile(p, from, *child, vectorizes);
   const node *loop = tree_is_loop(t) ? plan_loop(&from, t->name) : NULL;
-  if (!loop || !tree_is_innermost(loop) || !vectorizes)
+  if (!loop || !tree_is_innermost(loop))
     return from;
   affine first;
   long trips = unroll_trips(p->nest, loop, &first);
-  if (trips && trips <= MOST_PEELED && tree_is_loop(loop->parent) &&
+  if (!vectorizes && !is_cheap_to_vectorize(p->nest, loop, trips))
+    return from;
+  if (vectorizes && trips && trips <= MOST_PEELED && tree_is_loop(loop->parent) &&
+      !statement_sums_narrow_integers(loop->body.at[0]->statement) &&
       trips * loop->body.at[0]->statement->ops.count <= PEELED_OPERATIONS) {
     plan unrolled = plan_then(p, &from, "unroll(%s,%ld)", t->name, trips);
     return unrolled.root ? unrolled : from;

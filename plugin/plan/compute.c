@@ -60,6 +60,9 @@ static double cycles_per_point(const variant *v) {
   for (size_t i = 0; i < sizeof units / sizeof *units; i++)
     sum += pow(units[i], 6);
   double cycles = pow(sum, 1.0 / 6) + d.stall + loop_overheads(v);
+  /* GCC sums whole vectors of such differences and products with one instruction. */
+  if (v->model->by_compiler && v->lanes > 1 && statement_sums_narrow_integers(v->site->statement))
+    cycles /= 4;
   /* Unrolled code costs compile time, and stops fitting the caches for decoded instructions. */
   double copies = 1;
   for (int depth = 0; depth <= innermost(v); depth++) {
