@@ -30,9 +30,27 @@ static int alias_checks(nest *n, const statement *s) {
   return checks;
 }
 
+/* GCC has no check that would let it hoist a bound or a pointer which a store might change. */
+static bool may_change_own_addresses(const nest *n, const node *loop, const statement *s) {
+  EACH (load, n->hoisted) {
+    bool inside = false;
+    EACH (condition, load->where)
+      inside |= affine_factor(condition, loop->counter) != 0;
+    if (!inside || scalar_is_float(n->invariants.ops.at[load->invariant].type))
+      continue;
+    EACH (o, s->ops)
+      if (o->code == OP_STORE && footprint_may_clash(&n->arrays.at[statement_ref(s, o)->array],
+                                                     &(nest_array){.facts = load->facts}))
+        return true;
+  }
+  return false;
+}
+
 static bool can_vectorize(nest *n, const node *loop) {
   EACH (leaf, loop->body) {
     const statement *s = (*leaf)->statement;
+    if (may_change_own_addresses(n, loop, s))
+      return false;
     EACH (o, s->ops)
       if (stops_vectorizer(n, s, o))
         return false;
