@@ -79,13 +79,6 @@ static int run_blocks(lowering *l, const node *loop, const region *r, span range
   return rest;
 }
 
-static int operation_count(const region *r) {
-  int count = 0;
-  EACH (leaf, r->active)
-    count += (*leaf)->statement->ops.count;
-  return count;
-}
-
 /* The iterations from `at` until the first store of a vector loop reaches a vector's boundary. */
 static int steps_to_alignment(lowering *l, const node *loop, const region *r, int at) {
   kernel *k = l->k;
@@ -139,7 +132,7 @@ static void run_narrowing(lowering *l, const node *loop, const region *r, span r
     range.low = run_blocks(l, loop, r, range, loop->copies, loop->lanes);
   if (loop->lanes > 1)
     range.low = run_blocks(l, loop, loop->copies > 1 ? &remainder : r, range, 1, loop->lanes);
-  if (loop->lanes >= HALF_VECTOR_LANES && !r->edge && operation_count(r) < SMALL_BODY)
+  if (loop->lanes >= HALF_VECTOR_LANES && !r->edge && tree_operations(&r->active) < SMALL_BODY)
     range.low = run_blocks(l, loop, &remainder, range, 1, loop->lanes / 2);
   run_blocks(l, loop, &remainder, range, 1, 1);
 }
@@ -167,7 +160,7 @@ void iterate_full(lowering *l, const node *loop, const region *r, span range) {
   int grid = pack_grid(l, loop);
   if (straight)
     pack_fill(l, loop, &r->active, range.low, range.high);
-  if (straight && loop->lanes > 1 && operation_count(r) < SMALL_BODY &&
+  if (straight && loop->lanes > 1 && tree_operations(&r->active) < SMALL_BODY &&
       reuse_can_repeat(l->nest, &r->active))
     run_overlapping(l, loop, r, range);
   else if (grid != NO_OP && grid != range.low && !r->edge)

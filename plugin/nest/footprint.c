@@ -69,6 +69,10 @@ bool footprint_may_clash(const nest_array *a, const nest_array *b) {
          !facts_keep_apart(&a->facts, &b->facts);
 }
 
+bool footprint_may_overwrite(const nest_array *array, const hoisted_load *load) {
+  return footprint_may_clash(array, &(nest_array){.facts = load->facts});
+}
+
 bool footprint_matters(const nest *n, int array) {
   const nest_array *own = &n->arrays.at[array];
   if (own->kind == ARRAY_ROWS && own->written)
@@ -77,7 +81,7 @@ bool footprint_matters(const nest *n, int array) {
     if (other != own && footprint_may_clash(own, other))
       return true;
   EACH (load, n->hoisted)
-    if (footprint_may_clash(own, &(nest_array){.facts = load->facts}))
+    if (footprint_may_overwrite(own, load))
       return true;
   return false;
 }

@@ -30,6 +30,7 @@ reach footprint_reach(nest *n, reference r);
 
 /* Whether only a test at run time can show that two different arrays do not disturb each other. */
 bool footprint_may_clash(const nest_array *a, const nest_array *b);
+bool footprint_may_overwrite(const nest_array *array, const hoisted_load *load);
 
 /* Whether the guard needs to know where an array lies. */
 bool footprint_matters(const nest *n, int array);

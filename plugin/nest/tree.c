@@ -243,3 +243,10 @@ void tree_tidy(nest *n, node *t) {
       leaf->statement = statement_join(n, &run);
   }
 }
+
+int tree_operations(const node_list *leaves) {
+  int count = 0;
+  EACH (leaf, *leaves)
+    count += (*leaf)->statement->ops.count;
+  return count;
+}

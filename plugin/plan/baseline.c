@@ -39,8 +39,8 @@ static bool may_change_own_addresses(const nest *n, const node *loop, const stat
     if (!inside || scalar_is_float(n->invariants.ops.at[load->invariant].type))
       continue;
     EACH (o, s->ops)
-      if (o->code == OP_STORE && footprint_may_clash(&n->arrays.at[statement_ref(s, o)->array],
-                                                     &(nest_array){.facts = load->facts}))
+      if (o->code == OP_STORE &&
+          footprint_may_overwrite(&n->arrays.at[statement_ref(s, o)->array], load))
         return true;
   }
   return false;

@@ -198,10 +198,7 @@ plan search_loop(planner *p, const plan *from, const char *name, unsigned freedo
 
 static int operations_in(nest *n, const node *t) {
   node_list leaves = tree_statements(n, t);
-  int count = 0;
-  EACH (leaf, leaves)
-    count += (*leaf)->statement->ops.count;
-  return count;
+  return tree_operations(&leaves);
 }
 
 /* Unrolls short loops that had at most `height` levels in the source. */

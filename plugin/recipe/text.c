@@ -1,5 +1,7 @@
 #include "recipe/text.h"
 
+#include "base/number.h"
+
 #include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -15,8 +17,6 @@ const char *text_hash(arena *a, const char *bytes, size_t length) {
 
 enum { COMPARED_LETTERS = 32 };
 
-static int least(int x, int y) { return x < y ? x : y; }
-
 static bool same_letter(char x, char y) {
   return tolower((unsigned char)x) == tolower((unsigned char)y);
 }
@@ -29,11 +29,11 @@ static int distance(const char *from, const char *to) {
     for (int j = 0; j <= width; j++) {
       edits[i][j] = i + j;
       if (i && j)
-        edits[i][j] = least(edits[i - 1][j - 1] + !same_letter(from[i - 1], to[j - 1]),
-                            least(edits[i - 1][j], edits[i][j - 1]) + 1);
+        edits[i][j] = (int)lesser(edits[i - 1][j - 1] + !same_letter(from[i - 1], to[j - 1]),
+                                  lesser(edits[i - 1][j], edits[i][j - 1]) + 1);
       if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
           same_letter(from[i - 2], to[j - 1]))
-        edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
+        edits[i][j] = (int)lesser(edits[i][j], edits[i - 2][j - 2] + 1);
     }
   return edits[height][width];
 }
