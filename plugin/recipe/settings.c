@@ -32,7 +32,7 @@ typedef struct {
   const char *help;
 } option;
 
-enum { PARAMS, MACHINE, RECIPE, TRACE, PROFILE, DESCRIBE, STRESS, OPTION_COUNT };
+enum { PARAMS, MACHINE, RECIPE, TRACE, PROFILE, DESCRIBE, CODELET, STRESS, OPTION_COUNT };
 
 static const option options[OPTION_COUNT] = {
     [PARAMS] = {"params", "FILE", "take recipes and values from a parameter file"},
@@ -41,6 +41,7 @@ static const option options[OPTION_COUNT] = {
     [TRACE] = {"trace", NULL, "make the program say which version of each nest ran"},
     [PROFILE] = {"profile", NULL, "report each nest's calls and time to the runtime"},
     [DESCRIBE] = {"describe", "DIR", "write a description of each nest into a folder"},
+    [CODELET] = {"codelet", "FILE", "for the tuner: put this nest's kernels into a unit of stubs"},
     [STRESS] = {"stress", "SEED", "for testing: give every nest a random legal recipe"},
 };
 
@@ -58,6 +59,9 @@ static const char *set_option(arena *a, settings *s, int which, const char *valu
     break;
   case DESCRIBE:
     s->describe = value;
+    break;
+  case CODELET:
+    s->codelet = value;
     break;
   case TRACE:
     s->trace = true;

@@ -22,6 +22,7 @@ typedef struct {
   bool stress, trace, profile;
   unsigned long seed;
   const char *describe;    /* a folder, or NULL */
+  const char *codelet;     /* a file with a nest's text, or NULL */
   const char *params_path; /* or NULL */
   params file;
   const char *machine_path;          /* or NULL */
