@@ -4,6 +4,7 @@
 #include "nest/tree.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MAX_SOURCE_DEPTH = 12, LIFT_WORK = 400000 };
@@ -42,6 +43,21 @@ static void lift_loops(lifter *l) {
       lift_loop(l, loop);
 }
 
+static void require_assumed(lifter *l, int at) {
+  op_graph *invariants = &l->nest->invariants;
+  int condition = lift_invariant(l, at);
+  const op *known = condition == NO_OP ? NULL : &invariants->ops.at[condition];
+  if (!known || (known->code == OP_CONSTANT && !known->value)) {
+    lift_refuse(l, lift_op(l, at)->line,
+                "a test leads to a call that cmic cannot see into; move the call out of the nest");
+    return;
+  }
+  assumption holds = {.low = 1, .high = LONG_MAX};
+  int number = graph_add(invariants, op_make(OP_CONVERT, T_I64, condition, NO_OP, NO_OP));
+  PUSH(l->arena, holds.terms, (range_term){number, affine_constant(1)});
+  PUSH(l->arena, l->nest->assumptions, holds);
+}
+
 static void check_result(lifter *l) {
   nest *n = l->nest;
   int line = l->source->loops.at[0].line;
@@ -72,6 +88,8 @@ nest *lift_source(const source *s, float_rules rules, refusal *why) {
   EACH (function, s->functions)
     PUSH(a, n->functions, *function);
   solver_allow(n, LIFT_WORK);
+  EACH (condition, s->assumed)
+    require_assumed(&l, *condition);
   lift_loops(&l);
   if (!l.refusal.text)
     lift_statements(&l, rules);

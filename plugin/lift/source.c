@@ -223,6 +223,8 @@ const int *source_inline(source *s, const source *callee, const int *inputs) {
   inlining in = {s, callee, inputs, NEW_ARRAY(s->arena, int, callee->ops.count), s->guard};
   int next = 0;
   inline_range(&in, TOP_LEVEL, 0, callee->ops.count, &next);
+  EACH (condition, callee->assumed)
+    PUSH(s->arena, s->assumed, in.places[*condition]);
   s->guard = in.guard;
   return in.places;
 }

@@ -46,6 +46,7 @@ typedef struct {
   LIST(source_loop) loops;
   LIST(scalar) inputs;
   LIST(math_function) functions;
+  LIST(int) assumed; /* conditions without which the operations are not all that the source does */
   int loop, segment, guard, line; /* where the next operation goes */
 } source;
 
