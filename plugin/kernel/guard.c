@@ -40,6 +40,20 @@ void guard_load_invariants(guard *g) {
   }
 }
 
+void guard_load_without_branches(lowering *l) {
+  kernel *k = l->k;
+  EACH (load, l->nest->hoisted) {
+    if (load->safe || !load->where.count)
+      continue;
+    const op *o = &l->nest->invariants.ops.at[load->invariant];
+    int harmless = kernel_effect(k, K_TEXT, op_leaf(OP_CONSTANT, T_POINTER, 0), "unused.");
+    int address = kernel_select(
+        k, is_inhabited(l, &load->where),
+        kernel_unary(k, OP_CONVERT, T_POINTER, lower_invariant(l, o->arg[0])), harmless);
+    l->invariants[load->invariant] = kernel_load(k, o->type, 1, address, 0, NO_OP, true) + 1;
+  }
+}
+
 int guard_size(lowering *l, const size_test *sizes) {
   kernel *k = l->k;
   int passes = kernel_true(k);

@@ -17,6 +17,9 @@ guard guard_begin(lowering *l);
 void guard_require(guard *g, int condition, outcome otherwise);
 int guard_end(guard *g);
 void guard_load_invariants(guard *g);
+
+/* Where the source would not make a load, this reads a harmless place and gives any value. */
+void guard_load_without_branches(lowering *l);
 int guard_size(lowering *l, const size_test *sizes);
 void guard_assumptions(guard *g);
 

@@ -3,37 +3,10 @@
 
 #include "nest/statement.h"
 
-/* Open loops over the points at which a reference's offset can differ. */
-typedef struct {
-  int count;
-  counting counters[MAX_DEPTH];
-  int lasts[MAX_DEPTH];
-} scan;
-
+/* Opens loops over the points at which a reference's offset can differ. */
 static scan begin_scan(lowering *l, reference r, const variable_list *counters) {
   domain where = footprint_domain(l->nest, r);
-  scan s = {0};
-  domain shadow = solver_project(l->nest, &where, &(variable_list){0});
-  kernel_if(l->k, lower_span(l, &shadow, NO_VARIABLE, FOR_ANY).live);
-  for (; s.count < counters->count; s.count++) {
-    int counter = counters->at[s.count];
-    shadow = solver_project(l->nest, &where, &(variable_list){counters->at, s.count + 1, 0});
-    span range = lower_span(l, &shadow, counter, FOR_ANY);
-    kernel_if(l->k, range.live);
-    s.lasts[s.count] = range.high;
-    s.counters[s.count] = kernel_count_from(l->k, range.low);
-    lower_open(l, tree_new_loop(l->nest, NULL, counter, 0), s.counters[s.count].now, 1, 1);
-  }
-  return s;
-}
-
-static void end_scan(lowering *l, scan *s) {
-  while (s->count--) {
-    lower_close(l);
-    kernel_count_to(l->k, s->counters[s->count], s->lasts[s->count], 1);
-    kernel_end_if(l->k);
-  }
-  kernel_end_if(l->k);
+  return scan_begin(l, &where, counters);
 }
 
 /* Opens a branch for the points at which the offset is really used, as far as that is known. */
@@ -55,7 +28,7 @@ span inspect_offsets(lowering *l, reference r, const reach *how, int term) {
   kernel_set(k, low, kernel_binary(k, OP_MIN, kernel_get(k, low), offset));
   kernel_set(k, high, kernel_binary(k, OP_MAX, kernel_get(k, high), offset));
   kernel_end_if(k);
-  end_scan(l, &s);
+  scan_end(l, &s);
   span found = {kernel_get(k, low), kernel_get(k, high), NO_OP};
   found.live = kernel_at_most(k, found.low, found.high);
   return found;
@@ -144,7 +117,7 @@ static void record_family(lowering *l, const row_family *f, int records, int cou
   append_record(k, records, count, bytes, owner_of(l, ref, ranges),
                 l->nest->arrays.at[ref->array].written);
   kernel_end_if(k);
-  end_scan(l, &s);
+  scan_end(l, &s);
 }
 
 static int most_records(lowering *l, const row_family *f) {

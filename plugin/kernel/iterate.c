@@ -52,6 +52,8 @@ void iterate_blocks(lowering *l, const node *loop, const region *r, span range, 
   lower_close(l);
   counting c = kernel_count_from(k, range.low);
   lower_open(l, loop, c.now, copies, lanes);
+  if (loop->prefetch && !r->edge)
+    prefetch_ahead(l, loop, r);
   if (straight)
     iterate_innermost(l, r, &carried);
   else

@@ -257,6 +257,10 @@ int kernel_effect(kernel *k, instruction_kind kind, op o, const char *text) {
   return append(k, (instruction){.kind = kind, .op = o, .lanes = 1, .text = text});
 }
 
+void kernel_prefetch(kernel *k, int pointer, long offset) {
+  append(k, make(K_PREFETCH, T_POINTER, 1, pointer, offset));
+}
+
 int kernel_library(kernel *k, const char *name, scalar type, const int *arguments, int count) {
   int call = kernel_effect(k, K_LIBRARY, op_leaf(OP_CALL, type, 0), name);
   k->instructions.at[call].items =

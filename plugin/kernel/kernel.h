@@ -113,6 +113,7 @@ int kernel_any(kernel *k, int mask);
 /* A `mask` may be NO_OP. A `fixed` load reads memory that does not change while its block runs. */
 int kernel_load(kernel *k, scalar type, int lanes, int pointer, long offset, int mask, bool fixed);
 void kernel_store(kernel *k, int value, int pointer, long offset, int mask);
+void kernel_prefetch(kernel *k, int pointer, long offset);
 
 /* Any instruction with an effect, or with a name. */
 int kernel_effect(kernel *k, instruction_kind kind, op o, const char *text);

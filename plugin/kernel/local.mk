@@ -12,9 +12,11 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/memory.c \
   plugin/kernel/overlap.c \
   plugin/kernel/pack.c \
+  plugin/kernel/prefetch.c \
   plugin/kernel/product.c \
   plugin/kernel/program.c plugin/kernel/program.h \
   plugin/kernel/promote.c \
   plugin/kernel/region.c plugin/kernel/region.h \
+  plugin/kernel/scan.c \
   plugin/kernel/scratch.c \
   plugin/kernel/storage.c

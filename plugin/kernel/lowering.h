@@ -141,6 +141,17 @@ span lower_range(lowering *l, const domain *d, affine e, const variable_list *fi
 span lower_hull(lowering *l, span a, span b);
 span lower_no_span(lowering *l);
 
+/* scan.c. Loops over `counters`, where `where` has points for the loops that are open already. */
+typedef struct {
+  variable_list fixed; /* the counters of all open loops */
+  int count;
+  counting counters[MAX_DEPTH];
+  int lasts[MAX_DEPTH];
+} scan;
+
+scan scan_begin(lowering *l, const domain *where, const variable_list *counters);
+void scan_end(lowering *l, scan *s);
+
 /* storage.c */
 typedef struct {
   const domain *where;

@@ -137,13 +137,11 @@ static void lower_guard(lowering *l, const version_list *versions, const char *t
   kernel_return(k, kernel_get(k, ticket));
 }
 
-/* The host can make the size test itself unless that takes a load which might fault. */
+/* The host makes the size test itself. */
 static void lower_test(nest *n, const version_list *versions, program *result) {
   lowering l = lower_begin(n, versions->at[0].machine);
+  guard_load_without_branches(&l);
   result->test_result = fits_some_version(&l, versions);
-  EACH (load, n->hoisted)
-    if (l.invariants[load->invariant] && !load->safe && load->where.count)
-      return;
   result->test = l.failure ? NULL : l.k;
 }
 

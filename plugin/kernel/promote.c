@@ -119,9 +119,7 @@ static void prefetch_neighbours(lowering *l, const cell *c) {
       lanes->offset * labs(where->step) % l->k->machine->line_bytes)
     return;
   long ahead = 2L * tree_width(lanes->loop) * where->step;
-  op o = op_make(OP_LOAD, T_POINTER, where->pointers[0], NO_OP, NO_OP);
-  o.value = where->offsets[0] + ahead;
-  kernel_effect(l->k, K_PREFETCH, o, NULL);
+  kernel_prefetch(l->k, where->pointers[0], where->offsets[0] + ahead);
 }
 
 static void promote_copies(lowering *l, reference r, const usage *u, bool partial) {

@@ -41,4 +41,7 @@ void iterate_blocks(lowering *l, const node *loop, const region *r, span range, 
 /* Runs a full stretch of any length. */
 void iterate_full(lowering *l, const node *loop, const region *r, span range);
 
+/* prefetch.c: at the start of an iteration of `loop`, which is the innermost that is open. */
+void prefetch_ahead(lowering *l, const node *loop, const region *r);
+
 #endif

@@ -179,6 +179,26 @@ static sample_list samples_of(nest *n, const reference_list *references, int d) 
   return samples;
 }
 
+/* Rows that are an odd number of lines long spread over all the sets of a cache. */
+static void pad_rows(lowering *l, local_layout *layout, const nest_array *array) {
+  enum { LEAST_LINES = 8 };
+  kernel *k = l->k;
+  box_side *row = NULL;
+  int sides = 0;
+  for (int i = array->rank - 1; i >= 0; i--)
+    if (layout->sides[layout->order[i]].width != 1) {
+      row = &layout->sides[layout->order[i]];
+      sides++;
+    }
+  long line = k->machine->line_bytes / scalar_bytes(array->type);
+  if (sides < 2 || (row->width && row->width < LEAST_LINES * line))
+    return;
+  int lines = kernel_floor_divide(k, kernel_add_constant(k, row->extent, line - 1), line);
+  row->extent = kernel_scale(k, kernel_binary(k, OP_OR, lines, kernel_long(k, 1)), line);
+  if (row->width)
+    kernel_is_constant(k, row->extent, &row->width);
+}
+
 static void plan_local(lowering *l, const node *root, int number,
                        const reference_list *references) {
   nest *n = l->nest;
@@ -197,9 +217,11 @@ static void plan_local(lowering *l, const node *root, int number,
   for (int d = 0; d < array->rank; d++) {
     sample_list samples = samples_of(n, references, d);
     layout->sides[d] = storage_side(l, &samples, &fixed);
-    bytes = storage_product(l, bytes, layout->sides[d].extent);
   }
   order_dimensions(n, references, array->rank, layout->order);
+  pad_rows(l, layout, array);
+  for (int d = 0; d < array->rank; d++)
+    bytes = storage_product(l, bytes, layout->sides[d].extent);
   layout->room = storage_reserve(l, bytes);
 }
 

@@ -6,8 +6,7 @@
 static const long tight_range = 4096;
 static const long useful_range = 1L << 20;
 
-/* Whether the marked operations can run before the nest, and give what they give in it. */
-static bool can_run_ahead(const nest *n, const statement *s, bool *marks) {
+bool footprint_can_run_ahead(const nest *n, const statement *s, bool *marks) {
   statement_mark_operands(s, marks);
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
@@ -23,7 +22,7 @@ static bool inspect(nest *n, reference r, reach *found) {
   const op *o = reference_op(r);
   bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
   marks[o->arg[0]] = true;
-  if (!can_run_ahead(n, s, marks))
+  if (!footprint_can_run_ahead(n, s, marks))
     return false;
   variable_list counters = tree_counters(n, r.leaf);
   const unsigned *variance = statement_variance(n, s, &counters);

@@ -28,6 +28,10 @@ typedef struct {
 
 reach footprint_reach(nest *n, reference r);
 
+/* Whether the marked operations can run before the nest, and give what they give in it. Marks what
+   they read. */
+bool footprint_can_run_ahead(const nest *n, const statement *s, bool *marks);
+
 /* Whether only a test at run time can show that two different arrays do not disturb each other. */
 bool footprint_may_clash(const nest_array *a, const nest_array *b);
 bool footprint_may_overwrite(const nest_array *array, const hoisted_load *load);

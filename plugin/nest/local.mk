@@ -4,6 +4,7 @@ plugin_libcore_a_SOURCES += \
   plugin/nest/depend.c plugin/nest/depend.h \
   plugin/nest/fold.c plugin/nest/fold.h \
   plugin/nest/footprint.c plugin/nest/footprint.h \
+  plugin/nest/local.c plugin/nest/local.h \
   plugin/nest/narrow.c plugin/nest/narrow.h \
   plugin/nest/nest.c plugin/nest/nest.h \
   plugin/nest/op.c plugin/nest/op.h \

@@ -87,9 +87,10 @@ typedef struct node {
   int counter, line;
   int offshoots; /* how many loops have been named after it */
   LIST(struct node *) body;
-  int copies; /* iterations, or vectors of them, that are unrolled and jammed */
-  int lanes;  /* iterations in a vector, or 1 */
-  bool packs; /* operands that its iterations share are copied into a buffer */
+  int copies;   /* iterations, or vectors of them, that are unrolled and jammed */
+  int lanes;    /* iterations in a vector, or 1 */
+  bool packs;   /* operands that its iterations share are copied into a buffer */
+  int prefetch; /* how many iterations ahead it asks for data, or zero */
 
   domain assumed; /* the root's: conditions on parameters that its transformations rely on */
 } node;

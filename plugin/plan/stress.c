@@ -39,12 +39,15 @@ static const char *arguments_for(dice *d, const verb *v, const node *loop) {
   nest *n = d->planner.nest;
   if (strchr(v->pattern, '*'))
     return shuffled_band(d, loop, strchr(v->pattern, 'n') != NULL);
-  const char *text = loop->name;
+  const char *text =
+      v->pattern[0] == 'a' ? n->arrays.at[below(d, n->arrays.count)].name : loop->name;
   for (int i = 1, letter = 0; (letter = verb_letter(v->pattern, i)); i++) {
     const node *parent = loop->parent;
     int next = tree_position(loop) + 1;
-    const node *other =
-        strcmp(v->name, "fuse") == 0 && next < parent->body.count ? parent->body.at[next] : parent;
+    const node *other = v->pattern[0] == 'a' ? loop
+                        : strcmp(v->name, "fuse") == 0 && next < parent->body.count
+                            ? parent->body.at[next]
+                            : parent;
     const char *word = letter == 'l' ? other->name
                        : letter == 'a'
                            ? n->arrays.at[below(d, n->arrays.count)].name
@@ -95,8 +98,8 @@ plan stress_plan(nest *n, const machine *m, unsigned long seed) {
               {"distribute", 3, 2}, {"distribute", 2, 2}, {"fuse", 4, 3},  {"sink", 3, 2},
               {"fuse", 3, 3},       {"sink", 2, 2},       {"skew", 2, 2},  {"order", 6, 4},
               {"tile", 5, 3},       {"tile", 1, 1},       {"order", 1, 2}, {"unroll", 1, 1},
-              {"lanes", 7, 5},      {"lanes", 4, 2},      {"jam", 5, 3},   {"jam", 1, 2},
-              {"pack", 5, 2},       {"pack", 3, 2}};
+              {"pad", 1, 3},        {"lanes", 7, 5},      {"lanes", 4, 2}, {"jam", 5, 3},
+              {"jam", 1, 2},        {"pack", 5, 2},       {"pack", 3, 2},  {"prefetch", 1, 1}};
   dice d = {planner_new(model_new(n, m, shape_usual_sizes(n)), STRESS_WORK),
             {seed, seed >> 16, seed >> 32}};
   nrand48(d.state);

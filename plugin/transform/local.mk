@@ -5,7 +5,9 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/lanes.c \
   plugin/transform/order.c \
   plugin/transform/pack.c \
+  plugin/transform/pad.c \
   plugin/transform/peel.c \
+  plugin/transform/prefetch.c \
   plugin/transform/privatize.c \
   plugin/transform/skew.c \
   plugin/transform/split.c \

@@ -2,28 +2,17 @@
    before it reads. The last iteration's values go to the array itself. */
 #include "transform/transform.h"
 
-#include "nest/statement.h"
+#include "nest/local.h"
 
 static bool is_sure_store(reference r) {
   return reference_writes(r) && reference_op(r)->guard == NO_OP;
 }
 
-static bool counts_elements(const affine *bytes, long size) {
-  bool whole = bytes->constant % size == 0;
-  for (int i = 0; i < bytes->count; i++)
-    whole &= bytes->factor[i] % size == 0;
-  return whole;
-}
-
 static bool is_regular(nest *n, const node *loop, const reference_list *references) {
-  scalar type = reference_op(references->at[0])->type;
-  EACH (r, *references) {
-    const memref *ref = reference_memref(*r);
-    if (ref->scattered || reference_op(*r)->type != type || memref_uses(n, ref, loop->counter) ||
-        !counts_elements(&ref->subscripts[0], scalar_bytes(type)))
+  EACH (r, *references)
+    if (memref_uses(n, reference_memref(*r), loop->counter))
       return false;
-  }
-  return true;
+  return local_can_replace(n, references, tree_path(n, loop).count);
 }
 
 static bool is_covered(nest *n, const node *loop, reference use, const reference_list *references) {
@@ -54,22 +43,6 @@ static bool stores_at_last(nest *n, const node *loop, const statement *s, affine
   return true;
 }
 
-static memref private_ref(nest *n, const memref *ref, int local, const variable_list *counters) {
-  const nest_array *array = &n->arrays.at[local];
-  affine *subscripts = NEW_ARRAY(n->arena, affine, array->rank);
-  for (int d = 0; d < array->rank; d++)
-    subscripts[d] = d < counters->count ? affine_variable(counters->at[d])
-                                        : ref->subscripts[d - counters->count];
-  affine *elements = &subscripts[counters->count];
-  elements->constant /= scalar_bytes(array->type);
-  for (int i = 0; i < elements->count; i++)
-    elements->factor[i] /= scalar_bytes(array->type);
-  memref own = *ref;
-  own.array = local;
-  own.subscripts = subscripts;
-  return own;
-}
-
 typedef struct {
   nest *nest;
   node *loop;
@@ -91,10 +64,8 @@ static void add_write_back(const privatizing *p, node *leaf) {
     if (!wanted)
       continue;
     ref.reduces = false;
-    scalar type = reference_op(*r)->type;
-    int value = statement_append_access(n, copy, op_leaf(OP_LOAD, type, 0),
-                                        private_ref(n, &ref, p->local, &p->counters));
-    statement_append_access(n, copy, op_make(OP_STORE, type, NO_OP, value, NO_OP), ref);
+    local_append_copy(n, copy, reference_op(*r)->type, local_ref(n, &ref, p->local, &p->counters),
+                      ref);
   }
   if (!copy->ops.count)
     return;
@@ -107,16 +78,6 @@ static void add_write_back(const privatizing *p, node *leaf) {
   tree_append(n, p->loop, whole);
 }
 
-static void redirect(const privatizing *p, node *leaf) {
-  nest *n = p->nest;
-  statement *redirected = statement_derive(n, leaf->statement);
-  CLONE_LIST(n->arena, redirected->refs);
-  EACH (ref, redirected->refs)
-    if (ref->array == p->array)
-      *ref = private_ref(n, ref, p->local, &p->counters);
-  leaf->statement = redirected;
-}
-
 const char *transform_privatize(schedule *s, const operand *operands, int count) {
   (void)count;
   nest *n = s->nest;
@@ -124,8 +85,7 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
   privatizing p = {n, loop, operands[1].array, NO_OP, tree_counters(n, loop), {0}};
   nest_array array = n->arrays.at[p.array];
   reference_list references = depend_list(n, loop, p.array);
-  if (array.kind != ARRAY_MEMORY || !references.count || !is_regular(n, loop, &references) ||
-      p.counters.count + array.rank > MAX_RANK)
+  if (!is_regular(n, loop, &references))
     return "the iterations do not all use the same cells of the array";
   domain highs = tree_shared_bounds(n, loop, -1, &(domain){0});
   EACH (r, references) {
@@ -146,7 +106,7 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
     if (depend_list(n, *leaf, p.array).count) {
       if (!array.dies || references.count < all_references)
         add_write_back(&p, *leaf);
-      redirect(&p, *leaf);
+      local_redirect(n, *leaf, p.array, p.local, &p.counters);
     }
   return NULL;
 }

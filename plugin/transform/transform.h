@@ -25,8 +25,9 @@ typedef struct {
 typedef const char *transformation(schedule *s, const operand *operands, int count);
 
 transformation transform_distribute, transform_fuse, transform_jam, transform_lanes,
-    transform_order, transform_pack, transform_peel, transform_privatize, transform_separate,
-    transform_sink, transform_skew, transform_split, transform_tile, transform_unroll;
+    transform_order, transform_pack, transform_pad, transform_peel, transform_prefetch,
+    transform_privatize, transform_separate, transform_sink, transform_skew, transform_split,
+    transform_tile, transform_unroll;
 
 /* Applies one step, taking its named sizes from `values`; or all the steps of a recipe. */
 const char *schedule_step(schedule *s, const recipe_step *step, const recipe *values);
