@@ -98,6 +98,8 @@ int source_math(source *s, math_function function, scalar result, int a, int b) 
   op o = op_make(code, type, a, b, NO_OP);
   if (code == OP_CALL || sets_errno)
     o.value = source_function(s, function, sets_errno) + (code == OP_SQRT);
+  else if (code >= OP_SQRT && code <= OP_ROUND && result == type)
+    source_function(s, function, false); /* for the step libcall */
   int value = source_add(s, o);
   s->ops.at[value].sets_errno = sets_errno;
   return source_apply(s, OP_CONVERT, result, value, NO_OP);

@@ -1,6 +1,7 @@
 #include "nest/depend.h"
 
 #include "nest/statement.h"
+#include "nest/vouch.h"
 
 /* One way in which two statements can touch the same bytes; many pairs of references share it. */
 typedef struct {
@@ -33,7 +34,7 @@ affine depend_prime(const nest *n, affine e) {
   return result;
 }
 
-static domain prime_domain(nest *n, const domain *d) {
+domain depend_prime_domain(nest *n, const domain *d) {
   domain primed = *d;
   CLONE_LIST(n->arena, primed);
   EACH (condition, primed)
@@ -78,6 +79,12 @@ static domain close_iterations(nest *n, const node *t, bool by_block) {
 domain depend_same_iteration(nest *n, const node *t) { return close_iterations(n, t, false); }
 domain depend_same_block(nest *n, const node *t) { return close_iterations(n, t, true); }
 
+domain depend_carried(nest *n, const node *loop) {
+  domain relation = depend_same_iteration(n, loop->parent);
+  domain_require(n->arena, &relation, affine_offset(depend_distance(loop->counter), -1));
+  return relation;
+}
+
 bool depend_overlap(nest *n, reference first, reference second, domain *conditions) {
   const memref *a = reference_memref(first);
   const memref *b = reference_memref(second);
@@ -98,7 +105,7 @@ bool depend_overlap(nest *n, reference first, reference second, domain *conditio
         (gaps[d].constant < -below[d] || gaps[d].constant > above[d]))
       return false;
   }
-  *conditions = prime_domain(n, &b->conditions);
+  *conditions = depend_prime_domain(n, &b->conditions);
   domain_require_all(n->arena, conditions, &a->conditions);
   for (int d = 0; d < rank; d++)
     require_within(n, conditions, gaps[d], below[d], above[d]);
@@ -109,9 +116,14 @@ static bool clash_within(nest *n, reference first, reference second, const domai
   domain conditions;
   if (!depend_overlap(n, first, second, &conditions))
     return false;
-  domain second_domain = prime_domain(n, &second.leaf->statement->domain);
-  const domain *parts[] = {&conditions, relation, &first.leaf->statement->domain, &second_domain};
-  return !solver_disjoint(n, parts, 4);
+  domain second_domain = depend_prime_domain(n, &second.leaf->statement->domain);
+  domain_list cases = vouch_cases(n, first, second, &conditions);
+  EACH (c, cases) {
+    const domain *parts[] = {c, relation, &first.leaf->statement->domain, &second_domain};
+    if (!solver_disjoint(n, parts, 4))
+      return true;
+  }
+  return false;
 }
 
 bool depend_references(nest *n, reference first, reference second, const domain *relation) {
@@ -147,6 +159,7 @@ static long shape_of(nest *n, table *shapes, reference r) {
   PUSH(n->arena, key, array->kind == ARRAY_LOCAL ? 0 : scalar_bytes(reference_op(r)->type));
   affine_key_add(n->arena, &key, ref->subscripts, ref->scattered ? 0 : array->rank);
   affine_key_add(n->arena, &key, ref->conditions.at, ref->conditions.count);
+  vouch_key_add(n, &key, ref);
   table_value *shape = table_slot(n->arena, shapes, key.at, key.count * sizeof *key.at);
   if (!shape->number)
     shape->number = (long)shapes->count;
@@ -174,11 +187,15 @@ static void add_clash(nest *n, statement_pair *pair, table *seen, dependence d, 
   if (table_slot(n->arena, seen, &key, sizeof key)->number++ ||
       !depend_overlap(n, d.first, d.second, &c.conditions))
     return;
-  affine_key text = {0};
-  PUSH(n->arena, text, key % 4);
-  affine_key_add(n->arena, &text, c.conditions.at, c.conditions.count);
-  if (!table_slot(n->arena, seen, text.at, text.count * sizeof *text.at)->number++)
-    PUSH(n->arena, pair->clashes, c);
+  domain_list cases = vouch_cases(n, d.first, d.second, &c.conditions);
+  EACH (conditions, cases) {
+    c.conditions = *conditions;
+    affine_key text = {0};
+    PUSH(n->arena, text, key % 4);
+    affine_key_add(n->arena, &text, conditions->at, conditions->count);
+    if (!table_slot(n->arena, seen, text.at, text.count * sizeof *text.at)->number++)
+      PUSH(n->arena, pair->clashes, c);
+  }
 }
 
 static const statement_pair *pair_of(nest *n, const node *first, const node *second) {
@@ -200,10 +217,10 @@ static const statement_pair *pair_of(nest *n, const node *first, const node *sec
   for (int i = 0; i < these.count; i++)
     EACH (j, by_array[reference_memref(these.at[i])->array])
       if (reference_writes(these.at[i]) || reference_writes(those.at[*j]))
-        add_clash(n, pair, &seen, (dependence){these.at[i], those.at[*j]},
+        add_clash(n, pair, &seen, (dependence){these.at[i], those.at[*j], {0}},
                   these_shapes[i] << 24 | those_shapes[*j]);
   if (pair->clashes.count)
-    pair->second_domain = prime_domain(n, &second->statement->domain);
+    pair->second_domain = depend_prime_domain(n, &second->statement->domain);
   CLONE_LIST(n->lasting, pair->second_domain);
   CLONE_LIST(n->lasting, pair->clashes);
   EACH (c, pair->clashes)
@@ -237,7 +254,7 @@ static bool find_between(nest *n, const node *first, const node *second, const d
     if (!is_of_kind(c, kind) || solver_disjoint(n, parts, 2) || solver_disjoint(n, parts, 4))
       continue;
     if (found)
-      *found = (dependence){{first, c->first}, {second, c->second}};
+      *found = (dependence){{first, c->first}, {second, c->second}, *relation};
     return true;
   }
   return false;
@@ -277,12 +294,4 @@ domain_list depend_reference_earlier(nest *n, reference first, reference second,
   if (first.leaf == second.leaf ? first.op < second.op : tree_precedes(first.leaf, second.leaf))
     PUSH(n->arena, pieces, tie);
   return pieces;
-}
-
-const char *depend_describe(nest *n, const dependence *d) {
-  const memref *a = reference_memref(d->first);
-  return arena_printf(n->arena, "%s, %s at line %d and %s at line %d", n->arrays.at[a->array].name,
-                      reference_writes(d->first) ? "written" : "read", a->line,
-                      reference_writes(d->second) ? "written" : "read",
-                      reference_memref(d->second)->line);
 }

@@ -18,6 +18,7 @@ typedef LIST(reference) reference_list;
 
 typedef struct {
   reference first, second;
+  domain relation; /* the one that was asked about */
 } dependence;
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef enum {
 } clash_kind;
 
 affine depend_prime(const nest *n, affine e);
+domain depend_prime_domain(nest *n, const domain *d);
 
 /* The relation with the two instances in each other's place. */
 domain depend_reverse(nest *n, const domain *relation);
@@ -69,7 +71,11 @@ const op *reference_op(reference r);
 const memref *reference_memref(reference r);
 bool reference_writes(reference r);
 
-/* For the user: "a, written at line 4 and read at line 7". */
+/* The second instance is in a later iteration of `loop`, within one run of it. */
+domain depend_carried(nest *n, const node *loop);
+
+/* For the user: "a, written at line 4 and read at line 7", and if the nest `explains`, ", at
+   distance (1,-1) in (i,j)". */
 const char *depend_describe(nest *n, const dependence *d);
 
 #endif

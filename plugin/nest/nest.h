@@ -56,6 +56,13 @@ typedef struct {
   bool dies; /* a variable whose life ends inside the nest */
 } nest_array;
 
+/* A loop that the source has around a reference, and its counter in terms of the present ones. */
+typedef struct {
+  int counter;
+  bool independent; /* the user vouches for it */
+  affine value;
+} source_iteration;
+
 typedef struct {
   int array, line;
   const affine *subscripts;
@@ -63,6 +70,7 @@ typedef struct {
   bool scattered;    /* its operation's arg[0] adds an offset that the subscripts do not show */
   bool reduces;      /* part of an update that commutes with others of kind `reduction` */
   opcode reduction;
+  LIST(source_iteration) iterations; /* outermost first; only in a loop that is vouched for */
 } memref;
 
 /* Straight-line code. Statements never change once they are in a tree, so trees share them. */
@@ -123,6 +131,17 @@ typedef struct {
   bool sets_errno;
 } math_function;
 
+/* The user vouches that iterations of a loop share no cell of an array, or of any for NO_OP. */
+typedef struct {
+  int counter, array;
+} independence;
+
+/* Source lines that the user keeps in one loop, and a bit for each section that must follow. */
+typedef struct {
+  int first, last;
+  long followers;
+} line_section;
+
 typedef struct {
   arena *arena;
   struct arena *scratch; /* for the cost model's passing needs */
@@ -135,6 +154,8 @@ typedef struct {
   LIST(math_function) functions;
   LIST(assumption) assumptions;
   LIST(hoisted_load) hoisted;
+  LIST(independence) independences;
+  LIST(line_section) sections;
   node *root; /* the source's order; recipes work on copies */
   int probe;  /* a counter of no loop, to stand for an expression whose range is wanted */
   int statement_count;
@@ -142,6 +163,7 @@ typedef struct {
   const double *usual_sizes; /* remembered by usual.c, for the first `parameter_count` variables */
   int parameter_count;
   table clashes; /* remembered by depend.c */
+  bool explains; /* refusals are for the user, and worth the work of finding distances */
 } nest;
 
 /* The nest lives in `a`; nest_release frees what else it holds. */

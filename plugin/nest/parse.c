@@ -400,6 +400,21 @@ static void read_statement_op(parser *p) {
   statement_append(p->nest, p->statement, o);
 }
 
+static void read_independence(parser *p) {
+  independence claim = {read_variable_number(p), NO_OP};
+  if (words_accept(p->words, "in"))
+    claim.array = words_reference(p->words, "array", "@", p->nest->arrays.count);
+  PUSH(p->nest->arena, p->nest->independences, claim);
+}
+
+static void read_section(parser *p) {
+  line_section s = {.first = read_source_line(p->words)};
+  s.last = read_source_line(p->words);
+  words_expect(p->words, "followers");
+  s.followers = words_number(p->words, "set of sections", 0, LONG_MAX);
+  PUSH(p->nest->arena, p->nest->sections, s);
+}
+
 typedef enum { BEFORE_TREE, IN_TREE, IN_STATEMENT } place;
 
 static const struct {
@@ -414,6 +429,8 @@ static const struct {
     {"array", BEFORE_TREE, read_array},
     {"hoisted", BEFORE_TREE, read_hoisted},
     {"assume", BEFORE_TREE, read_assumption},
+    {"independent", BEFORE_TREE, read_independence},
+    {"section", BEFORE_TREE, read_section},
     {"loop", IN_TREE, read_loop},
     {"end", IN_TREE, read_end},
     {"statement", IN_TREE, read_statement},

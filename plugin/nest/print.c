@@ -197,6 +197,17 @@ static void print_needs(FILE *out, const nest *n) {
   }
 }
 
+static void print_directions(FILE *out, const nest *n) {
+  EACH (claim, n->independences) {
+    fprintf(out, "independent v%d", claim->counter);
+    if (claim->array != NO_OP)
+      fprintf(out, " in @%d", claim->array);
+    fputc('\n', out);
+  }
+  EACH (s, n->sections)
+    fprintf(out, "section line %d line %d followers %ld\n", s->first, s->last, s->followers);
+}
+
 const char *nest_text(nest *n, const node *root) {
   char *text = NULL;
   size_t size = 0;
@@ -208,6 +219,7 @@ const char *nest_text(nest *n, const node *root) {
   for (int i = 0, count = arrays_to_print(n, root); i < count; i++)
     print_array(out, i, &n->arrays.at[i]);
   print_needs(out, n);
+  print_directions(out, n);
   print_body(out, n, root, 0);
   fclose(out);
   const char *kept = arena_copy(n->arena, text, size + 1);

@@ -37,6 +37,9 @@ statement *statement_substitute(nest *n, const statement *s, int variable, affin
   CLONE_LIST(n->arena, copy->refs);
   EACH (ref, copy->refs) {
     ref->conditions = substitute_domain(n, &ref->conditions, variable, value);
+    CLONE_LIST(n->arena, ref->iterations);
+    EACH (iteration, ref->iterations)
+      iteration->value = nest_substitute(n, iteration->value, variable, value);
     if (!memref_uses(n, ref, variable))
       continue;
     int rank = n->arrays.at[ref->array].rank;

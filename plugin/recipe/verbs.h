@@ -2,9 +2,9 @@
 #ifndef CMIC_RECIPE_VERBS_H
 #define CMIC_RECIPE_VERBS_H
 
-/* `pattern` has a letter per argument: l for a loop, a for an array, n for a positive size and i
-   for any integer (either may be a parameter). Arguments after '?' are optional; those after '*'
-   repeat, as a group, any number of times. */
+/* `pattern` has a letter per argument: l for a loop, a for an array, f for a function, n for a
+   positive size and i for any integer (either may be a parameter). Arguments after '?' are
+   optional; those after '*' repeat, as a group, any number of times. */
 typedef struct {
   const char *name, *pattern, *usage;
 } verb;

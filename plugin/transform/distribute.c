@@ -2,6 +2,7 @@
    separate(i): each store in the body becomes a statement of its own, for distribute to move. */
 #include "transform/transform.h"
 
+#include "nest/sections.h"
 #include "nest/statement.h"
 
 enum { MOST_PARTS = 64 };
@@ -16,8 +17,9 @@ static void find_order(schedule *s, const node *loop, unsigned long *reaches) {
   domain later = domain_with(n->arena, &outer, affine_offset(distance, -1));
   for (int a = 0; a < count; a++)
     for (int b = 0; b < count; b++)
-      if (a == b || depend_find(n, loop->body.at[a], loop->body.at[b],
-                                a < b ? &not_earlier : &later, CLASH_ORDERED, NULL))
+      if (a == b || sections_bind(n, loop->body.at[a], loop->body.at[b]) ||
+          depend_find(n, loop->body.at[a], loop->body.at[b], a < b ? &not_earlier : &later,
+                      CLASH_ORDERED, NULL))
         reaches[a] |= 1UL << b;
   for (int via = 0; via < count; via++)
     for (int a = 0; a < count; a++)

@@ -1,6 +1,9 @@
 plugin_libcore_a_SOURCES += \
+  plugin/transform/decompose.c \
   plugin/transform/distribute.c \
   plugin/transform/fuse.c \
+  plugin/transform/interchange.c \
+  plugin/transform/intrinsic.c \
   plugin/transform/jam.c \
   plugin/transform/lanes.c \
   plugin/transform/order.c \
@@ -9,6 +12,7 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/peel.c \
   plugin/transform/prefetch.c \
   plugin/transform/privatize.c \
+  plugin/transform/promote.c \
   plugin/transform/skew.c \
   plugin/transform/split.c \
   plugin/transform/table.c \

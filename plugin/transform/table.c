@@ -12,16 +12,21 @@ static const struct {
   verb verb;
   transformation *apply;
 } rows[] = {
+    {{"decompose", "?n", "decompose([LEVELS])"}, transform_decompose},
     {{"distribute", "l", "distribute(LOOP)"}, transform_distribute},
     {{"fuse", "ll?i", "fuse(LOOP,NEXT_LOOP[,SHIFT])"}, transform_fuse},
+    {{"interchange", "ll", "interchange(LOOP,LOOP)"}, transform_interchange},
+    {{"intrinsic", "f", "intrinsic(FUNCTION)"}, transform_intrinsic},
     {{"jam", "ln", "jam(LOOP,FACTOR)"}, transform_jam},
     {{"lanes", "l?n", "lanes(LOOP[,VECTORS])"}, transform_lanes},
+    {{"libcall", "f", "libcall(FUNCTION)"}, transform_libcall},
     {{"order", "l*l", "order(LOOP,...)"}, transform_order},
     {{"pack", "l", "pack(LOOP)"}, transform_pack},
     {{"pad", "a?l", "pad(ARRAY[,LOOP])"}, transform_pad},
     {{"peel", "l", "peel(LOOP)"}, transform_peel},
     {{"prefetch", "l?n", "prefetch(LOOP[,DISTANCE])"}, transform_prefetch},
     {{"privatize", "la", "privatize(LOOP,ARRAY)"}, transform_privatize},
+    {{"promote", "l?a", "promote(LOOP[,ARRAY])"}, transform_promote},
     {{"separate", "l", "separate(LOOP)"}, transform_separate},
     {{"sink", "l", "sink(LOOP)"}, transform_sink},
     {{"skew", "lli", "skew(LOOP,BY_LOOP,FACTOR)"}, transform_skew},
@@ -72,6 +77,10 @@ static const char *resolve(schedule *s, int letter, const recipe_argument *argum
     return result->loop ? NULL
                         : arena_printf(n->arena, "there is no loop %s; the loops are %s",
                                        argument->name, loop_names(n, s->root));
+  }
+  if (letter == 'f') {
+    result->function = argument->name;
+    return NULL;
   }
   if (letter != 'a')
     return resolve_number(n, letter, argument, values, &result->number);

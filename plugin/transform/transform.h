@@ -19,6 +19,7 @@ typedef struct {
   node *loop;
   int array;
   long number;
+  const char *function;
 } operand;
 
 /* Returns NULL, or why it cannot be done; the tree may then be half changed. */
@@ -28,6 +29,8 @@ transformation transform_distribute, transform_fuse, transform_jam, transform_la
     transform_order, transform_pack, transform_pad, transform_peel, transform_prefetch,
     transform_privatize, transform_separate, transform_sink, transform_skew, transform_split,
     transform_tile, transform_unroll;
+transformation transform_decompose, transform_interchange, transform_intrinsic, transform_libcall,
+    transform_promote;
 
 /* Applies one step, taking its named sizes from `values`; or all the steps of a recipe. */
 const char *schedule_step(schedule *s, const recipe_step *step, const recipe *values);
