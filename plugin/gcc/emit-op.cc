@@ -78,7 +78,9 @@ tree function_type(tree result, const std::vector<tree> &arguments) {
   return build_function_type_array(result, static_cast<int>(types.size()), types.data());
 }
 
-tree emitter::temporary(tree type) { return create_tmp_reg_or_ssa_name(type); }
+tree emitter::temporary(tree type) {
+  return gimple_in_ssa_p(cfun) ? make_ssa_name(type) : create_tmp_reg(type);
+}
 
 tree emitter::assign(tree_code operation, tree type, tree a, tree b, tree c) {
   tree result = temporary(type);

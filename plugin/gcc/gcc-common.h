@@ -70,4 +70,52 @@
 #include <cpplib.h>
 // clang-format on
 
+#if BUILDING_GCC_VERSION < 12000
+inline bool startswith(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+inline void suppress_warning(tree t) { TREE_NO_WARNING(t) = 1; }
+inline void suppress_warning(gimple *statement) { gimple_set_no_warning(statement, true); }
+#endif
+
+#if BUILDING_GCC_VERSION < 13000
+inline bool array_ref_flexible_size_p(tree reference) { return array_at_struct_end_p(reference); }
+#endif
+
+#if BUILDING_GCC_VERSION >= 14000
+inline gimple *last_stmt(basic_block block) { return last_nondebug_stmt(block); }
+#endif
+
+/* Whether the statement ends the life of the variable that it assigns to. */
+inline bool ends_storage(const gimple *statement) {
+#if BUILDING_GCC_VERSION >= 14000
+  return gimple_clobber_p(statement, CLOBBER_STORAGE_END);
+#elif BUILDING_GCC_VERSION >= 12000
+  return gimple_clobber_p(statement, CLOBBER_EOL);
+#else
+  return gimple_clobber_p(statement) && lang_GNU_C(); /* others also clobber where a life begins */
+#endif
+}
+
+/* Under LTO, this asks about the unit that the declaration came from. */
+inline bool is_fortran(tree declaration) {
+  const_tree unit = in_lto_p ? get_ultimate_context(DECL_ORIGIN(declaration)) : NULL_TREE;
+  const char *language = unit ? TRANSLATION_UNIT_LANGUAGE(unit) : lang_hooks.name;
+  return language && startswith(language, "GNU Fortran");
+}
+
+/* A pass that sees the call graph of the unit or, with -flto, of the program. */
+struct program_pass : ipa_opt_pass_d {
+  explicit program_pass(const char *name)
+      : ipa_opt_pass_d({IPA_PASS, name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g, nullptr, nullptr,
+                       nullptr, nullptr, nullptr, nullptr, 0, nullptr, nullptr) {}
+};
+
+/* Puts `pass` before or after the first instance of GCC's pass `anchor`. */
+inline void add_pass(const char *plugin_name, opt_pass *pass, pass_positioning_ops side,
+                     const char *anchor) {
+  register_pass_info where = {pass, anchor, 1, side};
+  register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+}
+
 #endif

@@ -33,9 +33,52 @@ int parameter_number(tree input) {
   return -1;
 }
 
+const callee *kept_body(gcall *call) {
+  tree function = gimple_call_fndecl(call);
+  cgraph_node *node = function ? cgraph_node::get(function) : nullptr;
+  if (!node || !gimple_builtin_call_types_compatible_p(call, function))
+    return nullptr;
+  availability known = AVAIL_NOT_AVAILABLE;
+  tree target = node->ultimate_alias_target(&known)->decl;
+  auto found = callees.find(DECL_UID(target));
+  bool same = target == function ||
+              (known >= AVAIL_AVAILABLE && gimple_builtin_call_types_compatible_p(call, target));
+  return found != callees.end() && same ? &found->second : nullptr;
+}
+
+const char *way_to_see(tree function) {
+  cgraph_node *node = function ? cgraph_node::get(function) : nullptr;
+  if (node && node->in_other_partition)
+    return ", or link with -flto-partition=one";
+  return node && !node->definition && !in_lto_p && !fndecl_built_in_p(function)
+             ? ", or define it in this file, or build with -flto"
+             : "";
+}
+
+const char *builtin_name(tree function) {
+  const char prefix[] = "__builtin_";
+  const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
+  return startswith(name, prefix) ? name + sizeof prefix - 1 : name;
+}
+
+bool returns_its_argument(gcall *call) {
+  return gimple_call_builtin_p(call, BUILT_IN_EXPECT) ||
+         gimple_call_builtin_p(call, BUILT_IN_ASSUME_ALIGNED);
+}
+
+bool is_math(gcall *call) {
+  return gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
+         source_knows_math(builtin_name(gimple_call_fndecl(call)));
+}
+
 } // namespace
 
-void callees_register(const char *plugin_name) {
+bool is_opaque(gcall *call) {
+  return !gimple_call_builtin_p(call, BUILT_IN_PREFETCH) && !returns_its_argument(call) &&
+         !is_math(call) && !kept_body(call);
+}
+
+void kept_callees_register(const char *plugin_name) {
   register_callback(plugin_name, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
                     const_cast<ggc_root_tab *>(roots));
 }
@@ -68,17 +111,15 @@ void forget_callee() { callees.erase(DECL_UID(current_function_decl)); }
 
 void translation::inline_callee(gcall *call) {
   tree function = gimple_call_fndecl(call);
-  auto found = function ? callees.find(DECL_UID(function)) : callees.end();
   tree target = gimple_call_lhs(call);
-  if (found == callees.end() || !gimple_builtin_call_types_compatible_p(call, function) ||
-      (target && AGGREGATE_TYPE_P(TREE_TYPE(target)))) {
-    refuse(
-        "it calls %s, which cmic cannot see into or optimises by itself; move the call out of the "
-        "nest, or define it in this file, or build with -flto",
-        function ? user_name(code->arena, function) : "a function through a pointer");
+  if (!kept_body(call) || (target && AGGREGATE_TYPE_P(TREE_TYPE(target)))) {
+    refuse("it calls %s, which cmic cannot see into or optimises by itself; move the call out of "
+           "the nest%s",
+           function ? user_name(code->arena, function) : "a function through a pointer",
+           way_to_see(function));
     return;
   }
-  const callee &body = found->second;
+  const callee &body = *kept_body(call);
   std::vector<int> arguments;
   for (size_t i = 0; i < body.inputs.size(); i++) {
     lifted value = value_of(body.parameters[i] < 0 ? body.inputs[i]
@@ -106,15 +147,12 @@ void translation::inline_callee(gcall *call) {
 }
 
 int translation::builtin_value(gcall *call) {
-  tree function = gimple_call_fndecl(call);
-  const char *name = user_name(code->arena, function);
-  const char prefix[] = "__builtin_";
-  name += startswith(name, prefix) ? sizeof prefix - 1 : 0;
-  if (fndecl_built_in_p(function, BUILT_IN_EXPECT) ||
-      fndecl_built_in_p(function, BUILT_IN_ASSUME_ALIGNED))
+  if (returns_its_argument(call))
     return scalar_of(gimple_call_arg(call, 0));
-  if (!source_knows_math(name))
+  if (!is_math(call))
     return NO_OP;
+  tree function = gimple_call_fndecl(call);
+  const char *name = builtin_name(function);
   scalar type = type_of(gimple_call_return_type(call));
   int a = scalar_of(gimple_call_arg(call, 0));
   int b = gimple_call_num_args(call) > 1 ? scalar_of(gimple_call_arg(call, 1)) : NO_OP;
@@ -126,7 +164,7 @@ void translation::translate_call(gcall *call) {
   if (gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
     return;
   tree target = gimple_call_lhs(call);
-  int value = gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? builtin_value(call) : NO_OP;
+  int value = builtin_value(call);
   if (value == NO_OP)
     inline_callee(call);
   else if (target && TREE_CODE(target) == SSA_NAME)

@@ -85,8 +85,7 @@ void translation::define(tree name, lifted value) {
 }
 
 void translation::translate_statement(gimple *statement) {
-  if (gimple_clobber_p(statement, CLOBBER_EOL) &&
-      object_addresses.count(gimple_assign_lhs(statement)))
+  if (ends_storage(statement) && object_addresses.count(gimple_assign_lhs(statement)))
     code->ops.at[object_addresses[gimple_assign_lhs(statement)]].dies = true;
   if (is_gimple_debug(statement) || gimple_clobber_p(statement))
     return;
@@ -119,12 +118,24 @@ void translation::translate_statement(gimple *statement) {
     refuse("it is over the budget of %d operations; split it into smaller nests", most_operations);
 }
 
+std::vector<edge> translation::ways_into(basic_block block) const {
+  std::vector<edge> ways;
+  for (edge e : block->preds)
+    if (!untaken.count(e))
+      ways.push_back(e);
+  return ways;
+}
+
+bool translation::is_bypassed(basic_block block) const {
+  return !untaken.empty() && block != block->loop_father->header && ways_into(block).empty();
+}
+
 void translation::merge(gphi *phi) {
-  unsigned last = gimple_phi_num_args(phi) - 1;
-  lifted value = value_of(gimple_phi_arg_def(phi, last));
-  for (unsigned i = 0; i < last && !refused.text; i++) {
-    int taken = edge_guards[gimple_phi_arg_edge(phi, i)];
-    lifted other = value_of(gimple_phi_arg_def(phi, i));
+  std::vector<edge> ways = ways_into(gimple_bb(phi));
+  lifted value = value_of(PHI_ARG_DEF_FROM_EDGE(phi, ways.back()));
+  for (size_t i = 0; i + 1 < ways.size() && !refused.text; i++) {
+    int taken = edge_guards[ways[i]];
+    lifted other = value_of(PHI_ARG_DEF_FROM_EDGE(phi, ways[i]));
     value.real = source_select(code, taken, other.real, value.real);
     if (value.imaginary != NO_OP)
       value.imaginary = source_select(code, taken, other.imaginary, value.imaginary);
@@ -139,9 +150,10 @@ void translation::enter_block(basic_block block) {
       always_reaches(above, block, order)) {
     code->guard = block_guards[above];
   } else {
-    code->guard = edge_guards[EDGE_PRED(block, 0)];
-    for (unsigned i = 1; i < EDGE_COUNT(block->preds); i++)
-      code->guard = source_either(code, code->guard, edge_guards[EDGE_PRED(block, i)]);
+    std::vector<edge> ways = ways_into(block);
+    code->guard = edge_guards[ways[0]];
+    for (size_t i = 1; i < ways.size(); i++)
+      code->guard = source_either(code, code->guard, edge_guards[ways[i]]);
   }
   for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
     if (!virtual_operand_p(gimple_phi_result(at.phi())))
@@ -158,9 +170,11 @@ void translation::translate_branch(basic_block block, edge exit) {
   for (edge e : block->succs) {
     if ((e->flags & (EDGE_COMPLEX | EDGE_IRREDUCIBLE_LOOP)) || (e == exit && !branch))
       refuse("control can leave it by an exception or a jump");
-    if (e == exit || refused.text)
+    if (e == exit || refused.text || untaken.count(e))
       continue;
     int taken = branch && (e->flags & EDGE_FALSE_VALUE) ? apply(OP_NOT, holds) : holds;
+    if (branch && untaken.count(EDGE_SUCC(block, e == EDGE_SUCC(block, 0))))
+      PUSH(code->arena, code->assumed, std::exchange(taken, NO_OP));
     edge_guards[e] = exit && block == exit->src ? source_continue_if(code, taken)
                                                 : source_both(code, here, taken);
   }
@@ -180,7 +194,7 @@ void translation::translate_blocks(class loop *loop, edge exit) {
     if (refused.text)
       return;
     class loop *own = block->loop_father;
-    if (own == loop && block != EXIT_BLOCK_PTR_FOR_FN(cfun)) {
+    if (own == loop && block != EXIT_BLOCK_PTR_FOR_FN(cfun) && !is_bypassed(block)) {
       if (block != loop->header)
         enter_block(block);
       translate_block(block, exit);
@@ -249,13 +263,19 @@ void translation::store_outputs() {
 
 void translation::translate_nest(class loop *nest) {
   root = nest;
-  for (basic_block block : blocks_of(nest, order))
+  std::vector<basic_block> blocks = blocks_of(nest, order);
+  untaken = bypass_calls(nest, blocks);
+  for (basic_block block : blocks)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (gimple_vdef(gsi_stmt(at)))
+      if (gimple_vdef(gsi_stmt(at)) && !is_bypassed(block))
         stores.push_back(gsi_stmt(at));
   translate_loop(nest);
   if (!refused.text)
     store_outputs();
 }
 
-void translation::translate_function() { translate_blocks(loops_for_fn(cfun)->tree_root, nullptr); }
+void translation::translate_function() {
+  class loop *whole = loops_for_fn(cfun)->tree_root;
+  untaken = bypass_calls(whole, blocks_of(whole, order));
+  translate_blocks(whole, nullptr);
+}

@@ -122,7 +122,7 @@ void translation::note_expectation(tree name, int value) {
     return;
   if (is_first_stride(reference))
     noted->expected = 1;
-  else if (reference && is_member(reference, "span") && lang_GNU_Fortran())
+  else if (reference && is_member(reference, "span") && is_fortran(current_function_decl))
     noted->expected = accessed_bytes(name, span_uses_depth);
   while (reference &&
          (is_member(reference, "data") || is_member(reference, "_M_start") ||
@@ -207,7 +207,7 @@ int translation::address_of(tree reference, place *where) {
       code->ops.at[address].name = user_name(code->arena, field);
     /* A last member may be longer than its type says, unless it has more than a token length. */
     long bytes = int_size_in_bytes(TREE_TYPE(field));
-    bool open_ended = array_at_struct_end_p(reference) &&
+    bool open_ended = array_ref_flexible_size_p(reference) &&
                       bytes <= 4 * int_size_in_bytes(TREE_TYPE(TREE_TYPE(field)));
     where->facts.object_bytes = open_ended || bytes < 0 ? 0 : bytes;
   }

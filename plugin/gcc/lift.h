@@ -36,6 +36,7 @@ private:
   std::map<tree, int> object_addresses;
   std::vector<gimple *> stores; /* the nest's statements that may write memory */
   std::vector<std::pair<tree, int>> steady_loads;
+  std::set<edge> untaken; /* while the assumed conditions hold */
   std::map<edge, int> edge_guards;
   std::map<basic_block, int> block_guards;
 
@@ -47,6 +48,8 @@ private:
   void translate_block(basic_block block, edge exit);
   void translate_branch(basic_block block, edge exit);
   void translate_statement(gimple *statement);
+  std::vector<edge> ways_into(basic_block block) const;
+  bool is_bypassed(basic_block block) const;
   void enter_block(basic_block block);
   void merge(gphi *phi);
   void store_outputs();
@@ -95,7 +98,14 @@ void remember_callee(const block_order &order);
 
 /* For a function whose own nests were transformed: calling it is as good as planning them again. */
 void forget_callee();
-void callees_register(const char *plugin_name);
+void kept_callees_register(const char *plugin_name);
+
+/* Whether a call is neither to a known built-in function nor to a kept body. */
+bool is_opaque(gcall *call);
+
+/* lift-bypass.cc. Edges among a loop's ordered `blocks` that lead to its opaque calls or from them,
+   and begin at tests which look the same in each iteration. None unless all such calls have one. */
+std::set<edge> bypass_calls(class loop *loop, const std::vector<basic_block> &blocks);
 
 /* Where a loop's test is in the source. */
 location_t loop_place(class loop *loop);

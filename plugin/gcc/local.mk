@@ -1,4 +1,5 @@
 plugin_bridge_so_SOURCES += \
+  plugin/gcc/callees.cc plugin/gcc/callees.h \
   plugin/gcc/core.h \
   plugin/gcc/depend.cc plugin/gcc/depend.h \
   plugin/gcc/emit-op.cc \
@@ -7,6 +8,7 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/host.cc plugin/gcc/host.h \
   plugin/gcc/identity-source.cc plugin/gcc/identity-source.h \
   plugin/gcc/identity.cc plugin/gcc/identity.h \
+  plugin/gcc/lift-bypass.cc \
   plugin/gcc/lift-call.cc \
   plugin/gcc/lift-flow.cc \
   plugin/gcc/lift-memory.cc \
@@ -17,4 +19,5 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/plugin.cc plugin/gcc/plugin.h \
   plugin/gcc/profile-size.cc \
   plugin/gcc/profile.cc plugin/gcc/profile.h \
+  plugin/gcc/reminder.cc plugin/gcc/reminder.h \
   plugin/gcc/scalars.cc plugin/gcc/scalars.h

@@ -1,10 +1,12 @@
 /* The pass that offers each nest to the core, and the one that builds the resulting functions. */
 #include "gcc/pass.h"
+#include "gcc/callees.h"
 #include "gcc/host.h"
 #include "gcc/identity-source.h"
 #include "gcc/identity.h"
 #include "gcc/outline.h"
 #include "gcc/profile.h"
+#include "gcc/reminder.h"
 #include "gcc/scalars.h"
 
 namespace {
@@ -57,6 +59,9 @@ public:
   bool transformed() const { return !outcome.reason; }
   bool leaves_inner_loops() const { return outcome.try_inner; }
 
+  /* Its original loops then run whenever a flag is set, however large they are. */
+  bool bypasses_calls() const { return has_bypass; }
+
 private:
   class loop *loop;
   arena *memory;
@@ -64,6 +69,7 @@ private:
   request asked;
   translation source;
   nest *lifted_nest = nullptr;
+  bool has_bypass = false;
   decision outcome = {};
 
   const char *objection() const {
@@ -92,6 +98,7 @@ private:
       outcome.try_inner = !asked.recipe.off || profiles_the_original();
       return;
     }
+    has_bypass = source.code->assumed.count > 0;
     platform where = host_platform(memory);
     outcome = decide(lifted_nest, &where, cmic_settings, &name, &asked);
     unit_work += outcome.work;
@@ -135,7 +142,9 @@ public:
         order.clear();
       }
       transformed |= on_nest.transformed();
-      if (on_nest.leaves_inner_loops())
+      if (on_nest.bypasses_calls())
+        visit_inside(loop);
+      else if (on_nest.leaves_inner_loops())
         visit_inside(on_nest.was_lifted() ? first_fork(loop) : loop);
     }
   }
@@ -155,8 +164,8 @@ private:
    keeps out of line are planned by themselves. */
 bool may_be_called_in_nest() {
   cgraph_node *own = cgraph_node::get(current_function_decl);
-  return own->callers && own->get_availability() >= AVAIL_AVAILABLE && !cfun->stdarg &&
-         !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
+  return callee_is_wanted(own->decl) && own->get_availability() >= AVAIL_AVAILABLE &&
+         !cfun->stdarg && !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
          !lookup_attribute(number_of_loops(cfun) > 1 ? "noinline" : "noipa",
                            DECL_ATTRIBUTES(current_function_decl));
 }
@@ -209,9 +218,9 @@ struct kernels_pass : gimple_opt_pass {
 
 /* Inlining is over before cunrolli, while loops still have the shape that the source gave them. */
 void pass_register(const char *plugin_name) {
-  for (opt_pass *pass : std::initializer_list<opt_pass *>{new nests_pass, new kernels_pass}) {
-    register_pass_info where = {pass, "cunrolli", 1, PASS_POS_INSERT_BEFORE};
-    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
-  }
+  add_pass(plugin_name, new nests_pass, PASS_POS_INSERT_BEFORE, "cunrolli");
+  add_pass(plugin_name, new kernels_pass, PASS_POS_INSERT_BEFORE, "cunrolli");
   callees_register(plugin_name);
+  kept_callees_register(plugin_name);
+  reminder_register(plugin_name);
 }

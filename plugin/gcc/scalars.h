@@ -1,5 +1,5 @@
-/* Fortran passes by reference, so a counter or temporary that is printed or handed to a routine
-   anywhere lives in memory throughout. Such a variable can be lifted only from a register. */
+/* A counter or temporary lives in memory if it is global, or if its address is taken anywhere, as
+   happens in Fortran to all that is printed or passed on. It can be lifted only from a register. */
 #ifndef CMIC_GCC_SCALARS_H
 #define CMIC_GCC_SCALARS_H
 

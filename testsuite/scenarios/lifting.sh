@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Nests with calls under flags, and with counters that live in memory.
+# shellcheck source=testsuite/differential.sh
+. "$(dirname "$0")/../differential.sh"
+
+# outermost FUNCTION OUTCOME: what the trace says of the function's first nest as a whole.
+outermost() {
+  assert_contains stress=1.err ":$1:1: ran $2"
+}
+
+test_calls_under_flags_are_bypassed() {
+  differential "$TESTSUITE/programs/flags-and-calls.c" -O2 1
+  for function in global_flag either_flag flag_and_data member_flag flag_in_callee \
+    flag_between_nests; do
+    outermost $function transformed
+    outermost $function 'original (assumption)'
+  done
+  outermost may_set_its_flag 'original (overlap)'
+  for function in data_only sets_its_flag both_ways counter_in_callee; do
+    assert_outcome stress=1.err $function never
+  done
+  assert_contains stress=1.err ':flag_between_nests:1.1: ran transformed'
+  assert_contains stress=1.err ':flag_between_nests:1.2: ran transformed'
+}
+
+test_counters_in_memory_are_lifted() {
+  differential "$TESTSUITE/programs/counters-in-memory.c" '-O2 -g' '1 2'
+  for function in global passed_on never_stored; do outermost $function transformed; done
+  assert_outcome stress=1.err reached_by_pointer never
+}
+
+printed_counters() {
+  differential "$TESTSUITE/programs/printed-counters.f90" "-O2 $1" 1
+  outermost sweep transformed
+  assert_contains stress=1.err ':sweep:2: ran transformed'
+}
+
+run_case printed_counters printed_counters -g
+run_case printed_counters_with_openmp printed_counters -fopenmp
+run_case printed_counters_with_lto printed_counters '-flto -fno-inline'
+run_tests
