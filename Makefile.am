@@ -18,7 +18,19 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = COPYING NEWS README.md docs
+EXTRA_DIST = .gitignore COPYING docs scripts/completion.bash \
+  debian/changelog debian/control debian/copyright debian/rules debian/source/format
+
+dist_man_MANS = man/cmic-tuner.1 man/cmic.7
+dist_doc_DATA = NEWS README.md
+manualdir = $(docdir)/docs
+manual_DATA = $(wildcard $(srcdir)/docs/*.md)
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completions/cmic-tuner
+CLEANFILES += $(completion_DATA)
+completions/cmic-tuner: scripts/completion.bash
+	$(AM_V_GEN)$(MKDIR_P) completions && $(INSTALL_DATA) $< $@
 
 include plugin/local.mk
 include runtime/local.mk

@@ -27,22 +27,41 @@ AC_DEFUN([CMIC_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [], [CMIC_MISSING([missi
 missing=
 missing_for_tests=
 
-AC_ARG_VAR([TARGET_GCC], [the GCC that will load the plugin (default: CC)])
-: "${TARGET_GCC:=$CC}"
-AC_MSG_CHECKING([which GCC the plugin is for])
-GCC_VERSION=`$TARGET_GCC -dumpfullversion 2>/dev/null`
-AS_IF([test -z "$GCC_VERSION"],
-  [AC_MSG_ERROR([$TARGET_GCC is not GCC: install the Debian package gcc, or set TARGET_GCC])])
-AC_MSG_RESULT([$GCC_VERSION])
-GCC_PLUGIN_DIR=`$TARGET_GCC -print-file-name=plugin`
-AC_SUBST([GCC_VERSION])
-AC_SUBST([GCC_PLUGIN_DIR])
+dnl CMIC_GCC(COMMAND, VARIABLE): sets GCC_VERSION, GCC_MACHINE and GCC_PLUGIN_DIR. VARIABLE is the
+dnl one in which the user named the compiler.
+AC_DEFUN([CMIC_GCC], [
+  AC_MSG_CHECKING([which GCC $1 is])
+  GCC_VERSION=`$1 -dumpfullversion 2>/dev/null`
+  AS_CASE([$GCC_VERSION],
+    [''], [AC_MSG_ERROR([$1 is not GCC: install it, or change $2])],
+    [?.* | 10.*], [AC_MSG_ERROR([$1 is GCC $GCC_VERSION, and cmic needs 11 or later: change $2])])
+  GCC_MACHINE=`$1 -dumpmachine`
+  GCC_PLUGIN_DIR=`$1 -print-file-name=plugin`
+  AC_MSG_RESULT([$GCC_VERSION for $GCC_MACHINE])
+  AC_MSG_CHECKING([for its plugin headers])
+  AS_IF([test -f "$GCC_PLUGIN_DIR/include/gcc-plugin.h"],
+    [AC_MSG_RESULT([$GCC_PLUGIN_DIR/include])],
+    [AC_MSG_RESULT([no])
+     AS_CASE([$GCC_PLUGIN_DIR], [*/gcc-cross/*], [cross=-$GCC_MACHINE], [cross=])
+     CMIC_MISSING([missing], [gcc-${GCC_VERSION%%.*}-plugin-dev$cross])])])
 
-AC_MSG_CHECKING([for GCC's plugin headers])
-AS_IF([test -f "$GCC_PLUGIN_DIR/include/gcc-plugin.h"],
-  [AC_MSG_RESULT([$GCC_PLUGIN_DIR/include])],
-  [AC_MSG_RESULT([no])
-   CMIC_MISSING([missing], [gcc-${GCC_VERSION%%.*}-plugin-dev])])
+AC_ARG_VAR([TARGET_GCC], [the GCC that will load the plugin (default: CC)])
+AC_ARG_VAR([OTHER_GCCS], [more compilers to serve, such as 'gcc-11 aarch64-linux-gnu-gcc'])
+: "${TARGET_GCC:=$CC}"
+served=" `$TARGET_GCC -dumpfullversion 2>/dev/null`-`$TARGET_GCC -dumpmachine 2>/dev/null` "
+for other in $OTHER_GCCS; do
+  CMIC_GCC([$other], [OTHER_GCCS])
+  AS_CASE([$served], [*" $GCC_VERSION-$GCC_MACHINE "*], [continue])
+  served="$served$GCC_VERSION-$GCC_MACHINE "
+  OTHER_NAMES="$OTHER_NAMES $GCC_VERSION-$GCC_MACHINE"
+  OTHER_PLUGIN_DIRS="$OTHER_PLUGIN_DIRS $GCC_PLUGIN_DIR"
+done
+AC_SUBST([OTHER_NAMES])
+AC_SUBST([OTHER_PLUGIN_DIRS])
+CMIC_GCC([$TARGET_GCC], [TARGET_GCC])
+AC_SUBST([GCC_VERSION])
+AC_SUBST([GCC_MACHINE])
+AC_SUBST([GCC_PLUGIN_DIR])
 
 AC_LANG_PUSH([C++])
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <new>]])], [], [CMIC_MISSING([missing], [g++])])

@@ -2,8 +2,9 @@
 # Lets GCC find the installed plugin by name: -fplugin=cmic looks in GCC's plugin folder, and
 # -fplugin=cmic.so where dlopen does, which for this name excludes /usr/local/lib. Only a
 # system-wide installation makes links outside its own folders.
-# Usage: links.sh install|uninstall DESTDIR LIBDIR GCC_PLUGIN_DIR
-action=$1 destdir=$2 libdir=${3%/} gcc_plugin_dir=$4
+# Usage: links.sh install|uninstall DESTDIR LIBDIR GCC_PLUGIN_DIR...
+action=$1 destdir=$2 libdir=${3%/}
+shift 3
 plugin=$destdir$libdir/cmic.so
 
 is_system_wide() {
@@ -33,9 +34,16 @@ remove_link() {
   if [ -L "$destdir$1/cmic.so" ] && leads_here "$1"; then rm "$destdir$1/cmic.so"; fi
 }
 
+# in_each FUNCTION FOLDER...
+in_each() {
+  function=$1
+  shift
+  for folder; do "$function" "$folder" || return; done
+}
+
 if [ "$action" = uninstall ]; then
-  remove_link /usr/lib && remove_link "$gcc_plugin_dir"
-elif is_system_wide && add_link /usr/lib && add_link "$gcc_plugin_dir"; then
+  in_each remove_link /usr/lib "$@"
+elif is_system_wide && in_each add_link /usr/lib "$@"; then
   echo "cmic is installed: compile with -O2 -fplugin=cmic.so (or -fplugin=cmic)"
 else
   echo "cmic is installed: compile with -O2 -fplugin=$libdir/cmic.so"

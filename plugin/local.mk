@@ -19,17 +19,27 @@ noinst_PROGRAMS += plugin/bridge.so
 plugin_bridge_so_SOURCES =
 plugin_bridge_so_CPPFLAGS = $(AM_CPPFLAGS) $(GCC_CPPFLAGS)
 plugin_bridge_so_CXXFLAGS = $(AM_CXXFLAGS) -fPIC -fvisibility=hidden -fno-rtti -fno-exceptions
-plugin_bridge_so_LDFLAGS = -shared
+# Loading the shared C++ library would add 7% to the time that GCC takes for a small file.
+plugin_bridge_so_LDFLAGS = -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 plugin_bridge_so_LDADD = $(CORE_LIBS)
 plugin_bridge_so_DEPENDENCIES = plugin/libcore.a
 
 include plugin/gcc/local.mk
 
-BRIDGE = lib/cmic/bridge-$(GCC_VERSION).so
-private_DATA = $(BRIDGE)
-CLEANFILES += $(BRIDGE)
+BRIDGE = lib/cmic/bridge-$(GCC_VERSION)-$(GCC_MACHINE).so
+BRIDGES = $(BRIDGE) $(OTHER_NAMES:%=lib/cmic/bridge-%.so)
+private_DATA = $(BRIDGES)
+CLEANFILES += $(BRIDGES) plugin/gcc/for-*/*
 $(BRIDGE): plugin/bridge.so
 	$(AM_V_GEN)$(MKDIR_P) lib/cmic && $(INSTALL_DATA) plugin/bridge.so $@
+	@ln -sf $(@F) lib/cmic/bridge-$(GCC_VERSION).so
+
+# The hyphen hides the file from Automake, which cannot read its GNU make.
+EXTRA_DIST += plugin/gcc/others.mk
+-include $(srcdir)/plugin/gcc/others.mk
+
+.PHONY: plugin
+plugin: lib/cmic.so $(BRIDGES)
 
 loaderdir = $(libdir)
 loader_PROGRAMS = lib/cmic.so
@@ -39,11 +49,13 @@ lib_cmic_so_LDFLAGS = -shared
 lib_cmic_so_LDADD = -ldl
 
 EXTRA_DIST += plugin/links.sh
-LINK_FOLDERS = '$(DESTDIR)' '$(libdir)' '$(GCC_PLUGIN_DIR)'
+LINK_FOLDERS = '$(DESTDIR)' '$(libdir)' '$(GCC_PLUGIN_DIR)' $(OTHER_PLUGIN_DIRS)
 
 install-data-hook:
 	@$(SHELL) $(srcdir)/plugin/links.sh install $(LINK_FOLDERS)
 
 uninstall-hook:
 	@$(SHELL) $(srcdir)/plugin/links.sh uninstall $(LINK_FOLDERS)
-	@test ! -d '$(DESTDIR)$(privatedir)' || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(privatedir)'
+	@for folder in '$(DESTDIR)$(privatedir)' '$(DESTDIR)$(manualdir)' '$(DESTDIR)$(docdir)'; do \
+	  test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; \
+	done

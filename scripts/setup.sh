@@ -7,7 +7,8 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages=(
   autoconf automake make pkgconf gcc g++ gfortran gcc-12-plugin-dev
   libisl-dev libconfig-dev libpapi-dev libglib2.0-dev libsqlite3-dev libhwloc-dev libjansson-dev
-  libcmocka-dev ccache cmake time clang-format clang-tidy shellcheck
+  libcmocka-dev ccache cmake meson debhelper time clang-format clang-tidy shellcheck
+  gcc-11 g++-11 gfortran-11 gcc-11-plugin-dev
 )
 
 install_missing() {
@@ -29,6 +30,6 @@ if [[ -f $source_dir/config.status ]]; then
 else
   mkdir -p "${BUILD_DIR:=$source_dir/build}"
   cd "$BUILD_DIR"
-  "$source_dir/configure" --quiet
+  "$source_dir/configure" --quiet OTHER_GCCS="${OTHER_GCCS:-}"
 fi
 make -j"$(nproc)"

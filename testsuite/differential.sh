@@ -7,7 +7,7 @@
 
 # execute NAME ARGUMENT...: runs ./NAME, leaving NAME.out and NAME.err.
 execute() {
-  timeout 120 "./$1" "${@:2}" >"$1.out" 2>"$1.err" ||
+  timeout 120 "${EMULATOR[@]}" "./$1" "${@:2}" >"$1.out" 2>"$1.err" ||
     fail "$1 ended with status $?:"$'\n'"$(tail "$1.err")"
 }
 

@@ -10,6 +10,7 @@ GCC=${CMIC_GCC:-gcc}
 GXX=${CMIC_GXX:-g++}
 GFORTRAN=${CMIC_GFORTRAN:-gfortran}
 ARG=-fplugin-arg-cmic
+EMULATOR=() # the command that runs a cross compiler's programs
 
 # With these flags added, a plain build prints the bits that cmic promises to keep.
 REFERENCE=(-ffp-contract=off -fno-tree-vectorize)

@@ -1,14 +1,15 @@
 # The targets that docs/testing.md describes.
 TEST_ENV = CMIC_BUILD='$(abs_builddir)' CMIC_GCC='$(TARGET_GCC)' CMIC_GXX='$(CXX)' \
-  CMIC_GFORTRAN='$(GFORTRAN)'
+  CMIC_GFORTRAN='$(GFORTRAN)' OTHER_GCCS='$(OTHER_GCCS)'
 
 EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
   testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/differential.sh \
   testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
   testsuite/unit/unit.h testsuite/bench testsuite/big-inputs.sh testsuite/gcc-tests \
-  testsuite/sanitize
+  testsuite/sanitize testsuite/programs testsuite/shipping
 
-.PHONY: test-programs lint check-random check-gcc check-sanitize bench bench-mm bench-compile
+.PHONY: test-programs lint check-random check-gcc check-compilers check-sanitize
+.PHONY: check-shipping bench bench-mm bench-compile
 
 # `all` runs a make of its own, which must not race with this one for the core.
 test-programs: all
@@ -22,7 +23,14 @@ COUNT = 20000
 check-random: test-programs
 	@$(TEST_ENV) $(srcdir)/testsuite/random $(FIRST) $(COUNT)
 
-check-gcc: all
+check-compilers: plugin
+	@$(if $(OTHER_GCCS),,$(error configure with OTHER_GCCS, as docs/testing.md shows))
+	@$(TEST_ENV) EVERY_PROGRAM=1 TEST_TIMEOUT=7200 $(srcdir)/testsuite/run compilers
+
+check-shipping: plugin dist
+	@$(TEST_ENV) $(srcdir)/testsuite/shipping $(abs_builddir)/$(distdir).tar.gz
+
+check-gcc: plugin
 	@$(TEST_ENV) $(srcdir)/testsuite/gcc-tests $(FOLDERS)
 
 check-sanitize: all

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 GCC_PLUGIN_DIR=$("$GCC" -print-file-name=plugin)
+GCC_NAME=$("$GCC" -dumpfullversion)-$("$GCC" -dumpmachine)
 
 # make_target TARGET VARIABLE=VALUE...: its output is left in the file `said`.
 make_target() {
@@ -55,10 +56,10 @@ test_another_installation_is_left_alone() {
 test_without_a_bridge_the_build_goes_on() {
   mkdir cmic
   cp "$PLUGIN" .
-  touch cmic/bridge-4.9.2.so
+  touch cmic/bridge-4.9.2-vax-bsd.so
   compile_loop -fplugin=./cmic.so "$ARG-trace" -Werror
   assert_equal 1 "$(wc -l <remarks)"
-  assert_matches remarks "this is GCC $("$GCC" -dumpfullversion), .* GCC 4.9.2 only; .*TARGET_GCC"
+  assert_matches remarks "this is GCC $GCC_NAME, .* GCC 4.9.2-vax-bsd only; .*OTHER_GCCS"
   compile -O2 -c m.c -o plain.o
   assert_same plain.o m.o
 }
@@ -66,9 +67,18 @@ test_without_a_bridge_the_build_goes_on() {
 test_with_a_damaged_bridge_the_build_goes_on() {
   mkdir cmic
   cp "$PLUGIN" .
-  touch "cmic/bridge-$("$GCC" -dumpfullversion).so"
+  touch "cmic/bridge-$GCC_NAME.so"
   compile_loop -fplugin=./cmic.so
   assert_matches remarks 'loops are not optimised: .*bridge-.*too short'
+}
+
+test_the_tarball_holds_every_file_of_the_clone() {
+  [[ -e $SOURCE/.git ]] || skip 'the source is not a clone'
+  make -s -C "$BUILD" distdir distdir="$PWD/dist" top_distdir="$PWD/dist"
+  git -C "$SOURCE" ls-files | while read -r file; do
+    [[ -e dist/$file ]] || echo "$file"
+  done >missing
+  assert_equal '' "$(cat missing)"
 }
 
 test_bridge_exports_nothing_of_the_core() {

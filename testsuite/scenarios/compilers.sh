@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# One installation serves each compiler in OTHER_GCCS. A few programs are compared under each, or
+# with EVERY_PROGRAM set, all the traps and workloads.
+# shellcheck source=testsuite/differential.sh
+. "$(dirname "$0")/../differential.sh"
+
+declare -A ARGUMENTS=([blast.c]='203 517' [gibbs.c]='701 2' [hopping.c]='7 2' [mm.c]=263
+  [mm.f90]=263 [rbsor.c]='131 5' [sor.c]='517 11')
+
+programs=("$TESTSUITE"/{workloads/mm.{c,f90},traps/aliased-vector-references.cc})
+[[ -z ${EVERY_PROGRAM:-} ]] || programs=("$TESTSUITE"/{traps,workloads,programs}/*.{c,cc,f90})
+
+# use_compiler GCC: its siblings are named alike, and a cross compiler's programs are emulated.
+use_compiler() {
+  GCC=$1 GXX=${1%gcc*}g++${1##*gcc} GFORTRAN=${1%gcc*}gfortran${1##*gcc}
+  local machine
+  machine=$("$GCC" -dumpmachine)
+  TUNING=-march=native
+  [[ $machine != "$(uname -m)"-* ]] || return 0
+  TUNING=
+  EMULATOR=("qemu-${machine%%-*}" -L "/usr/$machine")
+  require "${EMULATOR[0]}"
+}
+
+# same_results GCC SOURCE
+same_results() {
+  local arguments
+  read -ra arguments <<<"${ARGUMENTS[${2##*/}]:-}"
+  use_compiler "$1"
+  require "$(driver_for "$2")"
+  mkdir usual tuned
+  (cd usual && differential "$2" '-O2 -g -ffp-contract=off' 1 "${arguments[@]}")
+  [[ -z ${EVERY_PROGRAM:-} ]] ||
+    (cd tuned && differential "$2" "-O3 $TUNING -ffp-contract=off -flto" 3 "${arguments[@]}")
+  assert_matches usual/stress=1.remarks 'cmic: '
+}
+
+# has_vector_kernels GCC
+has_vector_kernels() {
+  use_compiler "$1"
+  cmic -O2 -S -o mm.s "$TESTSUITE/workloads/mm.c"
+  sed -n '/^multiply\.cmic\.[0-9]/,/\.size/p' mm.s >kernels
+  assert_matches kernels 'mulpd.*%[yz]mm|fmla.*v[0-9]+\.2d'
+}
+
+[[ -n ${OTHER_GCCS:-} ]] || run_case others skip 'configure was given no OTHER_GCCS'
+for other in ${OTHER_GCCS:-}; do
+  name=$("$other" -dumpfullversion)-$("$other" -dumpmachine)
+  run_case "$name-vectors" has_vector_kernels "$other"
+  for source in "${programs[@]}"; do
+    [[ ! -f $source ]] || run_case "$name-${source##*/}" same_results "$other" "$source"
+  done
+done
