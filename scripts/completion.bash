@@ -23,7 +23,7 @@ _cmic_tuner() {
   FOLDER | DIR) choices=(-d) ;;
   *) choices=(-W '') ;;
   esac
-  mapfile -t COMPREPLY < <(compgen "${choices[@]}" -- "$word")
+  mapfile -t COMPREPLY < <(compgen "${choices[@]}" -- "$word" | sort -u || true)
 }
 
 complete -o filenames -F _cmic_tuner cmic-tuner
