@@ -66,11 +66,16 @@ static bool compiler_exports_isl(const void *part_of_compiler) {
          dladdr(dlsym(RTLD_DEFAULT, "isl_ctx_alloc"), &isl) && compiler.dli_fbase == isl.dli_fbase;
 }
 
+/* Asking for free would give the stub that the compiler has for taking its address. */
+static bool allocator_is_replaced(void) {
+  const char *name = "malloc_usable_size";
+  return dlsym(RTLD_DEFAULT, name) != dlsym(dlopen(LIBC_SO, RTLD_LAZY), name);
+}
+
 /* Gives NULL after a note. A bridge that prefers its own libraries also bypasses a preloaded
    allocator, and could then not free what GCC allocates. */
 static init_function *open_bridge(const char *path, bool own_libraries_first) {
-  if (own_libraries_first &&
-      dlsym(RTLD_DEFAULT, "free") != dlsym(dlopen(LIBC_SO, RTLD_LAZY), "free")) {
+  if (own_libraries_first && allocator_is_replaced()) {
     fputs(NOTE "this GCC has an isl of its own, and malloc is replaced; unset LD_PRELOAD\n",
           stderr);
     return NULL;
