@@ -2,6 +2,7 @@
 #include "gcc/lift.h"
 
 #include "gcc/identity-source.h"
+#include "gcc/lift-exits.h"
 
 namespace {
 
@@ -28,6 +29,8 @@ bool always_reaches(basic_block from, basic_block join, const block_order &order
   return true;
 }
 
+} // namespace
+
 std::vector<basic_block> blocks_of(class loop *loop, const block_order &order) {
   basic_block *body = get_loop_body(loop);
   std::vector<basic_block> blocks(body, body + loop->num_nodes);
@@ -45,8 +48,6 @@ bool is_used_after(tree name, class loop *loop) {
     return true;
   return false;
 }
-
-} // namespace
 
 location_t loop_place(class loop *loop) {
   std::vector<gimple *> statements = source_tree(loop).statements;
@@ -146,6 +147,8 @@ void translation::merge(gphi *phi) {
 
 void translation::enter_block(basic_block block) {
   basic_block above = get_immediate_dominator(CDI_DOMINATORS, block);
+  while (flow_loop_nested_p(block->loop_father, above->loop_father))
+    above = get_immediate_dominator(CDI_DOMINATORS, above);
   if (!single_pred_p(block) && above->loop_father == block->loop_father &&
       always_reaches(above, block, order)) {
     code->guard = block_guards[above];
@@ -160,7 +163,7 @@ void translation::enter_block(basic_block block) {
       merge(at.phi());
 }
 
-void translation::translate_branch(basic_block block, edge exit) {
+void translation::translate_branch(basic_block block, loop_exits &exits) {
   gimple_stmt_iterator last = gsi_last_nondebug_bb(block);
   auto *branch = gsi_end_p(last) ? nullptr : dyn_cast<gcond *>(gsi_stmt(last));
   int here = code->guard;
@@ -168,28 +171,33 @@ void translation::translate_branch(basic_block block, edge exit) {
                                value_of(gimple_cond_rhs(branch)))
                      : NO_OP;
   for (edge e : block->succs) {
-    if ((e->flags & (EDGE_COMPLEX | EDGE_IRREDUCIBLE_LOOP)) || (e == exit && !branch))
+    if (e->flags & (EDGE_COMPLEX | EDGE_IRREDUCIBLE_LOOP))
       refuse("control can leave it by an exception or a jump");
-    if (e == exit || refused.text || untaken.count(e))
+    if (refused.text || untaken.count(e) || (e == exits.counted && !exits.half))
       continue;
     int taken = branch && (e->flags & EDGE_FALSE_VALUE) ? apply(OP_NOT, holds) : holds;
     if (branch && untaken.count(EDGE_SUCC(block, e == EDGE_SUCC(block, 0))))
       PUSH(code->arena, code->assumed, std::exchange(taken, NO_OP));
-    edge_guards[e] = exit && block == exit->src ? source_continue_if(code, taken)
-                                                : source_both(code, here, taken);
+    bool is_test = exits.counted && block == exits.counted->src && !exits.half;
+    edge_guards[e] = is_test ? pass_test(exits, taken) : source_both(code, here, taken);
+    if (exits.is_early(e))
+      leave_early(exits, e);
   }
+  if (exits.half && block == exits.counted->src && !refused.text)
+    pass_test(exits, NO_OP);
 }
 
-void translation::translate_block(basic_block block, edge exit) {
+void translation::translate_block(basic_block block, loop_exits &exits) {
   block_guards[block] = code->guard;
   for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at) && !refused.text;
        gsi_next(&at))
     translate_statement(gsi_stmt(at));
   if (!refused.text)
-    translate_branch(block, exit);
+    translate_branch(block, exits);
 }
 
-void translation::translate_blocks(class loop *loop, edge exit) {
+void translation::translate_blocks(loop_exits &exits) {
+  class loop *loop = exits.loop;
   for (basic_block block : blocks_of(loop, order)) {
     if (refused.text)
       return;
@@ -197,20 +205,23 @@ void translation::translate_blocks(class loop *loop, edge exit) {
     if (own == loop && block != EXIT_BLOCK_PTR_FOR_FN(cfun) && !is_bypassed(block)) {
       if (block != loop->header)
         enter_block(block);
-      translate_block(block, exit);
+      translate_block(block, exits);
     } else if (block == own->header && loop_outer(own) == loop) {
       code->guard = edge_guards[loop_preheader_edge(own)];
       translate_loop(own);
+      for (edge e : exits.early)
+        if (flow_bb_inside_loop_p(own, e->src) && !refused.text)
+          leave_early(exits, e);
     }
   }
 }
 
 void translation::translate_loop(class loop *loop) {
-  edge exit = single_exit(loop);
+  loop_exits exits(loop, loop == root);
+  bool stops = !exits.early.empty();
   location_t place = loop_place(loop);
   code->line = LOCATION_LINE(place);
-  if (!exit || exit->src->loop_father != loop ||
-      !dominated_by_p(CDI_DOMINATORS, loop->latch, exit->src))
+  if (!exits.are_usable())
     refuse("a loop can be left early, by break, goto, return, an exception or a failed check");
   else if (loop->simduid || loop->unroll)
     refuse("a pragma asks GCC to unroll or vectorise a loop in it");
@@ -229,7 +240,9 @@ void translation::translate_loop(class loop *loop) {
       value.imaginary = source_carry(code, value.imaginary);
     define(gimple_phi_result(phi), value);
   }
-  translate_blocks(loop, exit);
+  if (stops)
+    begin_exits(exits);
+  translate_blocks(exits);
   for (auto &[phi, value] : carries) {
     lifted next =
         refused.text ? value : value_of(PHI_ARG_DEF_FROM_EDGE(phi, loop_latch_edge(loop)));
@@ -237,9 +250,14 @@ void translation::translate_loop(class loop *loop) {
     if (value.imaginary != NO_OP)
       source_set_next(code, value.imaginary, next.imaginary);
   }
-  if (!refused.text)
-    source_end_loop(code);
-  edge_guards[exit] = entered;
+  if (refused.text)
+    return;
+  if (stops) {
+    end_exits(exits, entered);
+    return;
+  }
+  source_end_loop(code);
+  edge_guards[exits.counted] = entered;
 }
 
 void translation::store_outputs() {
@@ -277,5 +295,6 @@ void translation::translate_nest(class loop *nest) {
 void translation::translate_function() {
   class loop *whole = loops_for_fn(cfun)->tree_root;
   untaken = bypass_calls(whole, blocks_of(whole, order));
-  translate_blocks(whole, nullptr);
+  loop_exits none(whole, true);
+  translate_blocks(none);
 }

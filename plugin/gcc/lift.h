@@ -13,6 +13,8 @@ struct lifted {
 using block_order = std::vector<int>;
 block_order order_blocks();
 
+struct loop_exits;
+
 class translation {
 public:
   translation(arena *a, const block_order &order) : code(source_new(a)), order(order) {}
@@ -44,9 +46,9 @@ private:
 
   /* lift-flow.cc */
   void translate_loop(class loop *loop);
-  void translate_blocks(class loop *loop, edge exit);
-  void translate_block(basic_block block, edge exit);
-  void translate_branch(basic_block block, edge exit);
+  void translate_blocks(loop_exits &exits);
+  void translate_block(basic_block block, loop_exits &exits);
+  void translate_branch(basic_block block, loop_exits &exits);
   void translate_statement(gimple *statement);
   std::vector<edge> ways_into(basic_block block) const;
   bool is_bypassed(basic_block block) const;
@@ -54,6 +56,12 @@ private:
   void merge(gphi *phi);
   void store_outputs();
   void define(tree name, lifted value);
+
+  /* lift-exits.cc */
+  void begin_exits(loop_exits &exits);
+  int pass_test(loop_exits &exits, int goes_on);
+  void leave_early(loop_exits &exits, edge e);
+  void end_exits(loop_exits &exits, int entered);
 
   /* lift-value.cc */
   scalar type_of(tree type);

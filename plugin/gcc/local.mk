@@ -10,6 +10,7 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/identity.cc plugin/gcc/identity.h \
   plugin/gcc/lift-bypass.cc \
   plugin/gcc/lift-call.cc \
+  plugin/gcc/lift-exits.cc plugin/gcc/lift-exits.h \
   plugin/gcc/lift-flow.cc \
   plugin/gcc/lift-memory.cc \
   plugin/gcc/lift-value.cc \

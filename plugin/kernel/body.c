@@ -1,7 +1,7 @@
 /* A statement's operations, for one copy and all its lanes. */
 #include "kernel/lowering.h"
 
-#include "nest/statement.h"
+#include "nest/record.h"
 
 #include <math.h>
 
@@ -212,6 +212,36 @@ static bool needs_turns(lowering *l, instance *in) {
   return false;
 }
 
+/* In which lanes storing operation `at` would change the cell of `store`. */
+static int changes_cell(lowering *l, instance *in, int at, const op *store) {
+  kernel *k = l->k;
+  const statement *s = in->leaf->statement;
+  const op *o = &s->ops.at[at];
+  if (record_is_old_value(l->nest, s, at, store))
+    return kernel_not(k, kernel_true(k));
+  if (scalar_is_float(o->type) || o->code == OP_MIN || o->code == OP_MAX)
+    return kernel_differ(k, body_value(l, in, at),
+                         cells_load(l, in, (int)(store - s->ops.at), NO_OP));
+  if (o->code != OP_SELECT)
+    return kernel_true(k);
+  int condition = body_value(l, in, o->arg[0]);
+  return kernel_or(k, kernel_and(k, condition, changes_cell(l, in, o->arg[1], store)),
+                   kernel_and(k, kernel_not(k, condition), changes_cell(l, in, o->arg[2], store)));
+}
+
+/* If no lane changes anything from the state before the vector, none does in its turn. */
+static int breaks_record(lowering *l, const node *leaf) {
+  kernel *k = l->k;
+  instance in = new_instance(l, leaf, true);
+  int breaks = kernel_not(k, kernel_true(k));
+  EACH (o, leaf->statement->ops)
+    if (o->code == OP_STORE)
+      breaks = kernel_or(k, breaks,
+                         o->guard != NO_OP ? body_value(l, &in, o->guard)
+                                           : changes_cell(l, &in, o->arg[1], o));
+  return kernel_any(k, breaks);
+}
+
 void body_statement(lowering *l, const node *leaf) {
   level *lanes = lower_lane_level(l);
   instance in = body_instance(l, leaf);
@@ -219,9 +249,19 @@ void body_statement(lowering *l, const node *leaf) {
     run_instance(l, &in);
     return;
   }
+  bool tests_first = leaf->serial && record_is_kept(l->nest, leaf->statement, lanes->counter);
+  if (tests_first) {
+    int breaks = breaks_record(l, leaf);
+    cells_forget(l);
+    kernel_if_rarely(l->k, breaks);
+  }
   for (int lane = 0; lane < lanes->lanes; lane++, lanes->offset++) {
     in = new_instance(l, leaf, false);
     run_instance(l, &in);
   }
   lanes->offset -= lanes->lanes;
+  if (tests_first) {
+    cells_forget(l);
+    kernel_end_if(l->k);
+  }
 }

@@ -5,6 +5,8 @@
 #include "base/number.h"
 #include "nest/statement.h"
 
+#include <stdlib.h>
+
 cell cells_identify(lowering *l, instance *in, int at) {
   const statement *s = in->leaf->statement;
   const op *o = &s->ops.at[at];
@@ -41,6 +43,11 @@ static bool apart_in(const lowering *l, const cell *a, const cell *b, int d) {
     return false;
   long step = lanes ? affine_factor(&a->subscripts[d], lanes->counter) : 0;
   bool in_bytes = d == 0 && l->nest->arrays.at[a->array].kind != ARRAY_LOCAL;
+  long gap = b->subscripts[d].constant - a->subscripts[d].constant;
+  long offset = step ? gap - floor_divide(gap, labs(step)) * labs(step) : 0;
+  if (offset >= (in_bytes ? scalar_bytes(a->type) : 1) &&
+      offset + (in_bytes ? scalar_bytes(b->type) : 1) <= labs(step))
+    return true;
   const cell *both[] = {a, b};
   long low[2];
   long high[2];

@@ -2,6 +2,7 @@
 #include "kernel/region.h"
 
 #include "nest/statement.h"
+#include "nest/stop.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,26 @@ static void iterate_innermost(lowering *l, const region *r, const cell_list *car
   cells_forget(l);
 }
 
+/* Whether some copy or lane of the loops around one that may stop still runs it. */
+static int goes_on(lowering *l, const node *loop) {
+  kernel *k = l->k;
+  reference flag = stop_find_flag(l->nest, loop);
+  if (!flag.leaf) {
+    lower_fail(l, "a loop that may stop early has lost its flag");
+    return kernel_true(k);
+  }
+  node in_lanes = *flag.leaf;
+  in_lanes.serial = false;
+  int zero = kernel_constant(k, reference_op(flag)->type, 0);
+  int flags = zero;
+  do {
+    instance in = body_instance(l, &in_lanes);
+    flags = kernel_binary(k, OP_OR, flags, cells_load(l, &in, flag.op, NO_OP));
+  } while (lower_next_copy(l));
+  cells_forget(l);
+  return kernel_any(k, kernel_binary(k, OP_LESS, flags, zero));
+}
+
 void iterate_blocks(lowering *l, const node *loop, const region *r, span range, int copies,
                     int lanes) {
   kernel *k = l->k;
@@ -58,8 +79,9 @@ void iterate_blocks(lowering *l, const node *loop, const region *r, span range, 
     iterate_innermost(l, r, &carried);
   else
     lower_sequence(l, loop, r);
+  int more = stop_is_possible(l->nest, loop->counter) ? goes_on(l, loop) : kernel_true(k);
   lower_close(l);
-  kernel_count_to(k, c, range.high, (long)copies * lanes);
+  kernel_count_while(k, c, range.high, (long)copies * lanes, more);
   promote_end(l, outer_cells);
 }
 

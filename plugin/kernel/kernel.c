@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#include <string.h>
+
 static void open_new_block(kernel *k, int owner, bool is_otherwise) {
   PUSH(k->arena, k->open, (open_block){owner, is_otherwise, k->is_open.count, {0}});
   PUSH(k->arena, k->is_open, true);
@@ -43,7 +45,7 @@ static int append(kernel *k, instruction i) {
 }
 
 static int append_once(kernel *k, instruction i) {
-  enum { MOST_LANES = 64, HEAD = 10 };
+  enum { HEAD = 10 };
   long key[HEAD + MOST_LANES] = {i.kind,      i.op.code,   i.op.type,  i.op.value, i.op.arg[0],
                                  i.op.arg[1], i.op.arg[2], i.op.guard, i.lanes,    i.mask_bytes};
   for (int item = 0; item < i.items.count; item++)
@@ -97,7 +99,35 @@ static int mask_bytes_of(const kernel *k, const op *o) {
   return (int)bytes;
 }
 
+/* The lanes that a value takes from one other vector, or NULL. */
+static const value_list *permutation_of(const kernel *k, int value) {
+  const instruction *i = kernel_at(k, value);
+  return i->kind == K_SHUFFLE && i->op.arg[0] == i->op.arg[1] ? &i->items : NULL;
+}
+
+/* Arithmetic on vectors whose lanes are in the same wrong order is put right afterwards, when that
+   may turn out to be needless. Gives NO_OP for other operations. */
+static int before_permutation(kernel *k, op o) {
+  const int *shared = NULL;
+  for (int i = 0; i < OP_ARGUMENTS && o.arg[i] != NO_OP; i++) {
+    const value_list *own = permutation_of(k, o.arg[i]);
+    if (kernel_lanes(k, o.arg[i]) == 1 || kernel_at(k, o.arg[i])->kind == K_SPLAT)
+      continue;
+    if (!own || (shared && memcmp(shared, own->at, own->count * sizeof *shared) != 0))
+      return NO_OP;
+    shared = own->at;
+    o.arg[i] = kernel_at(k, o.arg[i])->op.arg[0];
+  }
+  if (!shared || o.type == T_BOOL)
+    return NO_OP;
+  int result = kernel_op(k, o);
+  return kernel_shuffle(k, result, result, shared);
+}
+
 static int vector_op(kernel *k, op o, int lanes) {
+  int permuted = before_permutation(k, o);
+  if (permuted != NO_OP)
+    return permuted;
   if (o.code == OP_CONVERT && kernel_type(k, o.arg[0]) == T_BOOL) {
     long one = scalar_is_float(o.type) ? scalar_from_double(1) : 1;
     return kernel_select(k, o.arg[0], kernel_constant(k, o.type, one),
@@ -194,6 +224,12 @@ int kernel_at_most(kernel *k, int a, int b) {
   return a == b ? kernel_true(k) : kernel_binary(k, OP_LESS_EQUAL, a, b);
 }
 
+int kernel_differ(kernel *k, int a, int b) {
+  scalar bits = scalar_integer(scalar_bytes(kernel_type(k, a)), true);
+  return kernel_binary(k, OP_NOT_EQUAL, kernel_unary(k, OP_BITCAST, bits, a),
+                       kernel_unary(k, OP_BITCAST, bits, b));
+}
+
 int kernel_build(kernel *k, const int *values, int lanes) {
   if (lanes == 1)
     return values[0];
@@ -209,6 +245,18 @@ int kernel_product(kernel *k, const int parts[4], int which) {
 }
 
 int kernel_shuffle(kernel *k, int a, int b, const int *picks) {
+  const value_list *before = a == b ? permutation_of(k, a) : NULL;
+  int composed[MOST_LANES];
+  bool moves = false;
+  for (int lane = 0; lane < kernel_lanes(k, a); lane++) {
+    composed[lane] = before ? before->at[picks[lane]] : picks[lane];
+    moves |= composed[lane] != lane;
+  }
+  if (before)
+    a = b = kernel_at(k, a)->op.arg[0];
+  if (!moves)
+    return a;
+  picks = composed;
   instruction i = make(K_SHUFFLE, kernel_type(k, a), kernel_lanes(k, a), a, 0);
   i.op.arg[1] = b;
   i.items = (value_list){arena_copy(k->arena, picks, i.lanes * sizeof *picks), i.lanes, i.lanes};
@@ -221,6 +269,8 @@ int kernel_extract(kernel *k, int value, int lane) {
     return value;
   if (whole->kind == K_BUILD || whole->kind == K_SPLAT)
     return whole->kind == K_BUILD ? whole->items.at[lane] : whole->op.arg[0];
+  if (permutation_of(k, value))
+    return kernel_extract(k, whole->op.arg[0], whole->items.at[lane]);
   if (whole->op.type != T_BOOL)
     return kernel_pure(k, K_EXTRACT, whole->op.type, 1, value, lane);
   return kernel_binary(k, OP_NOT_EQUAL, kernel_lane_bits(k, value, lane), kernel_long(k, 0));
@@ -312,8 +362,12 @@ counting kernel_count_from(kernel *k, int first) {
   return (counting){variable, kernel_get(k, variable)};
 }
 
-void kernel_count_to(kernel *k, counting c, int last, long step) {
+void kernel_count_while(kernel *k, counting c, int last, long step, int condition) {
   int next = kernel_add_constant(k, c.now, step);
   kernel_set(k, c.variable, next);
-  kernel_while(k, kernel_at_most(k, next, last));
+  kernel_while(k, kernel_and(k, kernel_at_most(k, next, last), condition));
+}
+
+void kernel_count_to(kernel *k, counting c, int last, long step) {
+  kernel_count_while(k, c, last, step, kernel_true(k));
 }

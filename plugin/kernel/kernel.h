@@ -38,6 +38,8 @@ typedef enum {
 /* The `value` of an integer operation that is known not to overflow. */
 enum { NO_OVERFLOW = 1 };
 
+enum { MOST_LANES = 64 };
+
 typedef LIST(int) value_list;
 
 typedef struct {
@@ -99,6 +101,7 @@ int kernel_not(kernel *k, int a);
 int kernel_and(kernel *k, int a, int b);
 int kernel_or(kernel *k, int a, int b);
 int kernel_at_most(kernel *k, int a, int b);
+int kernel_differ(kernel *k, int a, int b); /* in any bit */
 
 int kernel_splat(kernel *k, int value, int lanes);
 int kernel_build(kernel *k, const int *values, int lanes);
@@ -138,5 +141,6 @@ typedef struct {
 
 counting kernel_count_from(kernel *k, int first);
 void kernel_count_to(kernel *k, counting c, int last, long step);
+void kernel_count_while(kernel *k, counting c, int last, long step, int condition);
 
 #endif

@@ -5,8 +5,6 @@
 #include "kernel/program.h"
 #include "nest/reuse.h"
 
-enum { MOST_LANES = 64 };
-
 /* An open loop. Its iteration stands for the `copies * lanes` values of the counter from `value`
    on; `offset` says which copy or lane is being written. Where an edge takes those values one at a
    time, `value` runs over them and `base` stays at the first. */

@@ -141,6 +141,24 @@ static int in_memory_order(kernel *k, const location *where, int value) {
   return where->step < 0 ? kernel_shuffle(k, value, value, picks) : value;
 }
 
+/* The first lanes are the even elements of one vector, and the rest the odd ones of another. */
+static int load_alternate(kernel *k, const location *where) {
+  int lanes = where->lanes;
+  int halves[2];
+  for (long half = 0; half < 2; half++)
+    halves[half] = kernel_load(k, where->type, lanes, where->pointers[0],
+                               where->offsets[0] + half * (lanes - 1) * scalar_bytes(where->type),
+                               NO_OP, where->fixed);
+  int blend[MOST_LANES];
+  int order[MOST_LANES];
+  for (int lane = 0; lane < lanes; lane++) {
+    blend[lane] = lane + lane % 2 * lanes;
+    order[lane] = 2 * lane < lanes ? 2 * lane : 2 * lane + 1 - lanes;
+  }
+  int mixed = kernel_shuffle(k, halves[0], halves[1], blend);
+  return kernel_shuffle(k, mixed, mixed, order);
+}
+
 /* Loads the vectors that lie between the first lane and the last, and picks from each in turn. */
 static int load_interleaved(kernel *k, const location *where) {
   int lanes = where->lanes;
@@ -171,7 +189,9 @@ static int load_lanes(lowering *l, const location *where, int mask) {
                            kernel_load(k, where->type, where->lanes, where->pointers[0],
                                        where->offsets[lowest], mask, where->fixed));
   if (where->spacing && mask == NO_OP)
-    return load_interleaved(k, where);
+    return where->spacing == 2 && scalar_bytes(where->type) >= (int)sizeof(float)
+               ? load_alternate(k, where)
+               : load_interleaved(k, where);
   int values[MOST_LANES];
   for (int lane = 0; lane < where->lanes; lane++) {
     long offset = 0;

@@ -5,12 +5,16 @@
 
 #include "base/number.h"
 #include "nest/statement.h"
+#include "nest/stop.h"
 
 #include <stdlib.h>
 
 /* Whether an address is made only of what can be computed early and without harm. */
 static bool is_foreseeable(nest *n, reference r) {
   const statement *s = r.leaf->statement;
+  for (const node *loop = r.leaf->parent; loop; loop = loop->parent)
+    if (stop_is_possible(n, loop->counter))
+      return false;
   bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
   if (reference_op(r)->arg[0] != NO_OP)
     marks[reference_op(r)->arg[0]] = true;

@@ -200,12 +200,6 @@ int promote_begin(lowering *l, const node *loop, const node_list *leaves) {
   return outer_count;
 }
 
-static int differs(kernel *k, int a, int b) {
-  scalar bits = scalar_integer(scalar_bytes(kernel_type(k, a)), true);
-  return kernel_binary(k, OP_NOT_EQUAL, kernel_unary(k, OP_BITCAST, bits, a),
-                       kernel_unary(k, OP_BITCAST, bits, b));
-}
-
 void promote_end(lowering *l, int outer_count) {
   kernel *k = l->k;
   for (int i = outer_count; i < l->promoted.count; i++) {
@@ -220,7 +214,7 @@ void promote_end(lowering *l, int outer_count) {
       value = total;
     }
     memory_store(l, &c->location, value,
-                 c->initial == NO_OP ? NO_OP : differs(k, value, c->initial));
+                 c->initial == NO_OP ? NO_OP : kernel_differ(k, value, c->initial));
   }
   l->promoted.count = outer_count;
 }

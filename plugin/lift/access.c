@@ -15,11 +15,12 @@ origin source_origin(const source *s, int at) {
   return inner;
 }
 
-static bool implies(const source *s, int guard, int weaker) {
+bool source_implies(const source *s, int guard, int weaker) {
   if (weaker == NO_OP || guard == weaker)
     return true;
   const op *o = guard == NO_OP ? NULL : &s->ops.at[guard].op;
-  return o && o->code == OP_AND && (implies(s, o->arg[0], weaker) || implies(s, o->arg[1], weaker));
+  return o && o->code == OP_AND &&
+         (source_implies(s, o->arg[0], weaker) || source_implies(s, o->arg[1], weaker));
 }
 
 static int last_stored(const source *s, const source_op *model, scalar type, int address) {
@@ -34,7 +35,8 @@ static int last_stored(const source *s, const source_op *model, scalar type, int
     origin target = source_origin(s, o->op.arg[0]);
     if (target.root != wanted.root || target.moves)
       break;
-    if (target.offset == wanted.offset && o->op.type == type && implies(s, s->guard, o->op.guard))
+    if (target.offset == wanted.offset && o->op.type == type &&
+        source_implies(s, s->guard, o->op.guard))
       return o->op.arg[1];
     if (target.offset < wanted.offset + scalar_bytes(type) &&
         wanted.offset < target.offset + scalar_bytes(o->op.type))
@@ -65,7 +67,10 @@ int source_access(source *s, source_op model, scalar type, int address, int stor
   int value = stored == NO_OP ? last_stored(s, &model, type, address) : NO_OP;
   if (value != NO_OP)
     return value;
+  int guard = s->guard;
+  s->guard = stored == NO_OP ? source_guard_of_load(s, address) : guard;
   value = source_apply(s, stored == NO_OP ? OP_LOAD : OP_STORE, type, address, stored);
+  s->guard = guard;
   source_op *made = &s->ops.at[value];
   made->facts = model.facts;
   made->safe = model.safe;

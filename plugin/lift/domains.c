@@ -169,10 +169,14 @@ static bool floors_move(const nest *n, const affine *e) {
   return false;
 }
 
+bool lift_exact_conditions(lifter *l, int at, bool truth, domain *d) {
+  return add_conditions(&(conditions){l, d, false, NULL}, at, truth);
+}
+
 /* Conditions such as `i % 2 == 0` stay branches: they do not bound a loop. */
 bool lift_conditions(lifter *l, int at, bool truth, domain *d) {
   domain found = domain_meet(l->arena, d, &(domain){0});
-  bool whole = add_conditions(&(conditions){l, &found, false, NULL}, at, truth);
+  bool whole = lift_exact_conditions(l, at, truth, &found);
   EACH (condition, found)
     if (!floors_move(l->nest, condition))
       domain_require(l->arena, d, *condition);
@@ -235,11 +239,16 @@ static void choose_counter(lifter *l, int number) {
 }
 
 static void bound_counter(lifter *l, int number) {
+  const long never_reached = 1L << 59;
   const source_loop *loop = &l->source->loops.at[number];
   loop_facts *facts = &l->loops[number];
   domain test = {0};
   bool whole = add_conditions(&(conditions){l, &test, true, facts}, loop->test, true);
   int bounds = 0;
+  if (lift_is_endless(l, number))
+    domain_require(
+        l->arena, &test,
+        affine_subtract(affine_constant(never_reached), affine_variable(facts->counter)));
   EACH (condition, test) {
     long factor = affine_factor(condition, facts->counter);
     whole &= factor <= 0 && !nest_uses_in_floor(l->nest, condition, facts->counter);

@@ -155,3 +155,13 @@ poly lift_exit_poly(lifter *l, int at) {
   last.base = p.base;
   return last;
 }
+
+bool lift_has_formula(lifter *l, int at) {
+  if (!scalar_is_integer(lift_op(l, at)->op.type))
+    return false;
+  poly p = lift_poly(l, at);
+  EACH (m, p.terms)
+    if (m->moving == DATA_ATOM + at)
+      return false;
+  return true;
+}

@@ -85,6 +85,9 @@ poly lift_step(lifter *l, int carry, bool literal);
 poly lift_carry_poly(lifter *l, int carry);
 poly lift_exit_poly(lifter *l, int at);
 
+/* Whether a carry, or a value after a loop, follows from the counters. */
+bool lift_has_formula(lifter *l, int at);
+
 /* domains.c */
 const loop_facts *lift_loop(lifter *l, int number);
 const domain *lift_loop_domain(lifter *l, int loop);
@@ -94,8 +97,20 @@ variable_list lift_counters(lifter *l, int loop);
    they are all that it means. */
 bool lift_conditions(lifter *l, int at, bool truth, domain *d);
 
+/* The same, with conditions on quotients and remainders of the counters too. */
+bool lift_exact_conditions(lifter *l, int at, bool truth, domain *d);
+
 /* Where the source executes an operation, at most; `exactly` says whether no less. */
 domain lift_op_domain(lifter *l, int at, bool *exactly);
+
+/* stops.c: whether only data ends a loop; and the refusal of those whose counters matter. */
+bool lift_is_endless(const lifter *l, int loop);
+void lift_check_stops(lifter *l);
+
+/* stride.c. The test of a remainder under which an innermost loop does all its work, with the
+   points where it holds; or NO_OP. Then, for such loops and their kin, the change of counter. */
+int lift_remainder_test(lifter *l, int loop, domain *where);
+void lift_strides(nest *n, node *loop);
 
 /* statements.c: builds the nest's tree. */
 void lift_statements(lifter *l, float_rules rules);

@@ -11,5 +11,7 @@ plugin_libcore_a_SOURCES += \
   plugin/lift/refine.c \
   plugin/lift/source.c plugin/lift/source.h \
   plugin/lift/statements.c \
+  plugin/lift/stops.c \
+  plugin/lift/stride.c \
   plugin/lift/subscripts.c \
   plugin/lift/values.c

@@ -95,6 +95,7 @@ void source_begin_loop(source *s) {
                      .guard = source_current(s, s->guard),
                      .first_op = s->ops.count,
                      .test = NO_OP,
+                     .running = NO_OP,
                      .first_segment = ++s->segment});
   s->loop = s->loops.count - 1;
 }
@@ -110,7 +111,8 @@ int source_continue_if(source *s, int condition) {
   loop->tests_last = s->segment != loop->first_segment;
   for (int at = loop->first_op; at < s->ops.count; at++)
     loop->tests_last |= s->ops.at[at].op.code == OP_STORE || s->ops.at[at].sets_errno;
-  return loop->tests_last ? source_both(s, loop->guard, condition) : loop->guard;
+  int here = loop->running == NO_OP ? loop->guard : s->guard;
+  return loop->tests_last ? source_both(s, here, condition) : here;
 }
 
 void source_set_next(source *s, int carry, int next) {
@@ -193,6 +195,15 @@ static void inline_op(inlining *in, int at) {
     in->places[at] = add_like(in->to, o, without_context(*original));
 }
 
+/* Where the call is not made, the loop stops at once. */
+static void inline_stop(inlining *in, const source_loop *original) {
+  source *s = in->to;
+  int flag = s->loops.at[s->loop].running = in->places[original->running];
+  const op carry = s->ops.at[flag].op;
+  source_set_next(s, flag,
+                  source_select(s, in->guard, carry.arg[1], source_constant(s, carry.type, 0)));
+}
+
 /* Inlines operations [at, end) of loop `current`; `next` is the first loop not yet begun. */
 static void inline_range(inlining *in, int current, int at, int end, int *next) {
   const source *from = in->from;
@@ -215,6 +226,8 @@ static void inline_range(inlining *in, int current, int at, int end, int *next) 
     for (; at < loop->end_op; at++)
       if (from->ops.at[at].op.code == OP_CARRY && from->ops.at[at].loop == child)
         source_set_next(in->to, in->places[at], in->places[from->ops.at[at].op.arg[1]]);
+    if (loop->running != NO_OP)
+      inline_stop(in, loop);
     source_end_loop(in->to);
   }
 }

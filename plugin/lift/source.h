@@ -38,6 +38,7 @@ typedef struct {
   int test_end;    /* the operations before this one run before the test */
   bool tests_last; /* those operations include stores or loops */
   int first_segment, last_segment;
+  int running, running_guard; /* if it may stop early: a carried flag, and its test; else NO_OP */
 } source_loop;
 
 typedef struct {
@@ -80,6 +81,7 @@ origin source_origin(const source *s, int at);
 /* Guards; NO_OP stands for true. */
 int source_both(source *s, int a, int b);
 int source_either(source *s, int a, int b);
+bool source_implies(const source *s, int guard, int weaker);
 
 /* A loop is: begin, its carries, operations, the test, more operations, each carry's next value,
    end. It runs under the guard that is current when it begins. */
@@ -90,6 +92,15 @@ int source_carry(source *s, int initial);
 int source_continue_if(source *s, int condition);
 void source_set_next(source *s, int carry, int next);
 void source_end_loop(source *s);
+
+/* stops.c. After the carries of a loop that may stop early: gives the guard for its body. One that
+   nothing else ends has a constant for its test. Before the loop's end, `guard` says whether there
+   is a next iteration. */
+int source_may_stop(source *s);
+void source_stop_unless(source *s, int guard);
+
+/* What the first iteration of such a loop reads, all may read. */
+int source_guard_of_load(const source *s, int address);
 
 /* The value of an operation here, where loops around it may have ended. */
 int source_current(const source *s, int value);

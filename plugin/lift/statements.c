@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   int loop;
+  domain where; /* if it runs in only some iterations of its loop */
   op_graph graph;
   LIST(pending_access) accesses;
   LIST(affine) indices;
@@ -74,17 +75,6 @@ static void export_value(builder *b, int segment_number, const memref *cell, int
   store_cell(b, s, cell, value_in(b, s, at), RANK_LAST);
 }
 
-/* Whether a carry, or a value after a loop, follows from the counters. */
-static bool has_formula(lifter *l, int at) {
-  if (!scalar_is_integer(lift_op(l, at)->op.type))
-    return false;
-  poly p = lift_poly(l, at);
-  EACH (m, p.terms)
-    if (m->moving == DATA_ATOM + at)
-      return false;
-  return true;
-}
-
 static const source_loop *loop_of(const lifter *l, int at) {
   return &l->source->loops.at[lift_op(l, at)->loop];
 }
@@ -92,16 +82,16 @@ static const source_loop *loop_of(const lifter *l, int at) {
 /* The carry in whose cell a value is found, or NO_OP. */
 static int holder_of(lifter *l, int at) {
   const op *o = &lift_op(l, at)->op;
-  if ((o->code != OP_CARRY && o->code != OP_EXIT) || has_formula(l, at))
+  if ((o->code != OP_CARRY && o->code != OP_EXIT) || lift_has_formula(l, at))
     return NO_OP;
   if (o->code == OP_CARRY)
     return at;
   const source_loop *loop = loop_of(l, o->arg[0]);
   if (!loop->tests_last)
-    return has_formula(l, o->arg[0]) ? NO_OP : o->arg[0];
+    return lift_has_formula(l, o->arg[0]) ? NO_OP : o->arg[0];
   for (int carry = loop->first_op; carry < loop->test_end; carry++)
     if (lift_op(l, carry)->op.code == OP_CARRY && loop_of(l, carry) == loop &&
-        lift_op(l, carry)->op.arg[1] == o->arg[0] && !has_formula(l, carry))
+        lift_op(l, carry)->op.arg[1] == o->arg[0] && !lift_has_formula(l, carry))
       return carry;
   return NO_OP;
 }
@@ -202,7 +192,7 @@ static int find_repeat_cost(builder *b, int at) {
   lifter *l = b->lifter;
   const source_op *o = lift_op(l, at);
   if (o->op.code == OP_CARRY || o->op.code == OP_EXIT)
-    return has_formula(l, at) ? data_cost(b, &l->ops[at].poly) : NEVER_REPEATED;
+    return lift_has_formula(l, at) ? data_cost(b, &l->ops[at].poly) : NEVER_REPEATED;
   if (o->op.code == OP_CALL || o->op.code == OP_RECOVER || o->sets_errno)
     return NEVER_REPEATED;
   if (o->op.code == OP_LOAD) {
@@ -294,7 +284,7 @@ static int find_value(builder *b, segment *s, int at) {
   if (o->op.code == OP_INPUT || (is_size && lift_invariant(l, at) != NO_OP))
     return invariant_value(b, s, lift_invariant(l, at));
   if (o->op.code == OP_CARRY || o->op.code == OP_EXIT) {
-    if (has_formula(l, at)) {
+    if (lift_has_formula(l, at)) {
       lift_rely_on(l, &l->ops[at].poly);
       return poly_value(b, s, &l->ops[at].poly, type, false);
     }
@@ -350,7 +340,8 @@ static memref finished_ref(lifter *l, const pending_access *access, const domain
 static void append_statement(builder *b, node *parent, segment *s, float_rules rules) {
   lifter *l = b->lifter;
   nest *n = l->nest;
-  statement *made = statement_derive(n, &(statement){.domain = *lift_loop_domain(l, s->loop)});
+  statement *made = statement_derive(
+      n, &(statement){.domain = s->where.count ? s->where : *lift_loop_domain(l, s->loop)});
   if (!s->accesses.count || solver_empty(n, &made->domain))
     return;
   EACH (e, s->indices)
@@ -384,6 +375,7 @@ static void append_body(builder *b, node *parent, int loop, float_rules rules) {
                                 facts->counter, s->loops.at[child].line);
     tree_append(l->nest, parent, inner);
     append_body(b, inner, child, rules);
+    lift_strides(l->nest, inner);
     append_statement(b, parent, &b->segments[s->loops.at[child].last_segment + 1], rules);
   }
 }
@@ -414,6 +406,14 @@ static builder new_builder(lifter *l) {
   if (errno_values == (SETS_EDOM | SETS_ERANGE))
     b.errno_cell = new_cell(&b, "errno", T_F64, TOP_LEVEL, 0);
   return b;
+}
+
+static void take_remainder_test(builder *b, int loop) {
+  segment *s = &b->segments[b->lifter->source->loops.at[loop].first_segment];
+  int test = lift_remainder_test(b->lifter, loop, &s->where);
+  if (test != NO_OP)
+    table_slot(b->lifter->arena, &s->values, &test, sizeof test)->number =
+        graph_constant(&s->graph, T_BOOL, 1) + 1;
 }
 
 /* A call stays for the sake of errno even if nothing reads its result. */
@@ -449,6 +449,8 @@ static bool is_live_store(const source *s, int at) {
 void lift_statements(lifter *l, float_rules rules) {
   const source *s = l->source;
   builder b = new_builder(l);
+  for (int loop = 0; loop < s->loops.count; loop++)
+    take_remainder_test(&b, loop);
   for (int at = 0; at < s->ops.count; at++)
     if (is_live_store(s, at))
       lift_address(l, at);
@@ -457,6 +459,11 @@ void lift_statements(lifter *l, float_rules rules) {
       value_in(&b, &b.segments[s->ops.at[at].segment], at);
     else if (s->ops.at[at].sets_errno)
       keep_call(&b, at);
+  for (int loop = 0; loop < s->loops.count; loop++)
+    if (s->loops.at[loop].running != NO_OP) {
+      int flag = carry_cell(&b, s->loops.at[loop].running)->array;
+      l->nest->variables.at[l->loops[loop].counter].flag = flag + 1;
+    }
   lift_arrays(l);
   l->nest->root = tree_new_root(l->nest);
   if (!l->refusal.text)

@@ -1,6 +1,7 @@
 #include "nest/footprint.h"
 
 #include "nest/statement.h"
+#include "nest/stop.h"
 
 /* A wider range than this would take in the neighbouring arrays. */
 static const long tight_range = 4096;
@@ -40,6 +41,9 @@ static bool inspect(nest *n, reference r, reach *found) {
     for (int c = 0; c < counters.count; c++)
       if (variance[term.op] >> c & 1)
         PUSH(n->arena, term.counters, counters.at[c]);
+    EACH (counter, term.counters)
+      if (stop_is_possible(n, *counter))
+        return false;
     PUSH(n->arena, found->terms, term);
   }
   return true;

@@ -16,4 +16,8 @@ void local_redirect(nest *n, node *leaf, int array, int local, const variable_li
 
 void local_append_copy(nest *n, statement *s, scalar type, memref from, memref to);
 
+/* Folds the statements right under `parent`, so that values go straight from the stores of locals
+   to their loads, and drops the stores that nothing reads any more. */
+void local_forward(nest *n, node *parent);
+
 #endif

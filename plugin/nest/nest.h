@@ -19,6 +19,7 @@ typedef struct {
   int invariant;    /* a parameter's value */
   affine numerator; /* a floor's; for a tile loop's counter, the offset that it divides */
   long divisor;     /* likewise; zero for other counters */
+  int flag;         /* if a counter's loop may stop early: 1 + the local that says so */
 } nest_variable;
 
 /* What the compiler knows of the memory behind a reference. */

@@ -190,6 +190,13 @@ int op_simplify(op *o, const op *const arguments[OP_ARGUMENTS]) {
   const op *b = arguments[1];
   if (o->code == OP_SELECT && (a->code == OP_CONSTANT || o->arg[1] == o->arg[2]))
     return o->arg[is_constant(a, 0) ? 2 : 1];
+  if (o->code == OP_SELECT && scalar_is_integer(o->type) &&
+      (a->code == OP_LESS || a->code == OP_LESS_EQUAL))
+    for (int first = 0; first < 2; first++)
+      if (o->arg[1] == a->arg[first] && o->arg[2] == a->arg[!first]) {
+        *o = op_make(first ? OP_MAX : OP_MIN, o->type, o->arg[1], o->arg[2], NO_OP);
+        return NO_OP;
+      }
   if ((o->code == OP_CONVERT || o->code == OP_BITCAST) && a->type == o->type)
     return o->arg[0];
   if (!is_discrete(o->type) || !is_discrete(a->type))

@@ -261,6 +261,8 @@ static void read_array(parser *p) {
     scalar type = read_type(w);
     words_expect(w, "rank");
     nest_add_local(p->nest, array.name, type, (int)words_number(w, "rank", 0, MAX_RANK));
+    if (words_accept(w, "stops"))
+      p->nest->variables.at[read_variable_number(p)].flag = p->nest->arrays.count;
     return;
   }
   array.base = array.kind == ARRAY_MEMORY ? read_invariant_number(p) : NO_OP;

@@ -151,12 +151,17 @@ static void print_values(FILE *out, const nest *n) {
   }
 }
 
-static void print_array(FILE *out, int number, const nest_array *a) {
+static void print_array(FILE *out, const nest *n, int number) {
+  const nest_array *a = &n->arrays.at[number];
   fprintf(out, "array @%d", number);
   print_name(out, a->name);
   fprintf(out, " %s", array_kind_words[a->kind]);
   if (a->kind == ARRAY_LOCAL) {
-    fprintf(out, " %s rank %d\n", scalar_name(a->type), a->rank);
+    fprintf(out, " %s rank %d", scalar_name(a->type), a->rank);
+    EACH (v, n->variables)
+      if (v->flag == number + 1)
+        fprintf(out, " stops v%d", (int)(v - n->variables.at));
+    fputc('\n', out);
     return;
   }
   if (a->kind == ARRAY_MEMORY)
@@ -217,7 +222,7 @@ const char *nest_text(nest *n, const node *root) {
   for (int i = n->probe + 1, count = variables_to_print(n, root); i < count; i++)
     print_variable(out, i, &n->variables.at[i]);
   for (int i = 0, count = arrays_to_print(n, root); i < count; i++)
-    print_array(out, i, &n->arrays.at[i]);
+    print_array(out, n, i);
   print_needs(out, n);
   print_directions(out, n);
   print_body(out, n, root, 0);

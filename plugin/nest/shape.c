@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MAX_LINES = 96, ROUNDS = 4 };
+enum { MAX_LINES = 96, ROUNDS = 4, ITERATIONS_TO_STOP = 16 };
 static const double far = 1e12;
 
 /* A condition over the shape's counters, with floors taken as exact quotients. */
@@ -11,7 +11,7 @@ typedef struct {
 } line;
 
 typedef struct {
-  double low[MAX_DEPTH], high[MAX_DEPTH];
+  double low[MAX_DEPTH], high[MAX_DEPTH], longest[MAX_DEPTH];
 } box;
 
 int shape_place(const shape *s, int counter) {
@@ -60,7 +60,9 @@ static void narrow(const line *lines, int line_count, int count, int at, box *b)
   }
 }
 
-static double length(const box *b, int at) { return fmax(1, b->high[at] - b->low[at] + 1); }
+static double length(const box *b, int at) {
+  return fmax(1, fmin(b->longest[at], b->high[at] - b->low[at] + 1));
+}
 
 shape shape_of_domain(const nest *n, const domain *d, const double *parameters) {
   shape s = {.parameters = parameters, .points = 1};
@@ -74,6 +76,7 @@ shape shape_of_domain(const nest *n, const domain *d, const double *parameters) 
   for (int i = 0; i < s.count; i++) {
     b.low[i] = -far;
     b.high[i] = far;
+    b.longest[i] = n->variables.at[s.counters[i]].flag ? ITERATIONS_TO_STOP : INFINITY;
   }
   for (int at = 0; at < s.count; at++) {
     for (int round = 0; round < ROUNDS; round++)

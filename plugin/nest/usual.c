@@ -45,6 +45,17 @@ static bool is_radius(const nest *n, const statement *s, int counter, int variab
   return ends > 1;
 }
 
+/* Whether only an outer counter gives one end of a loop. */
+static bool is_triangular(const nest *n, const statement *s, int counter) {
+  bool fixed[2] = {false, false};
+  EACH (condition, s->domain) {
+    affine rest = affine_without(*condition, counter);
+    if (bounded_counter(n, condition) == counter)
+      fixed[affine_factor(condition, counter) > 0] |= nest_is_invariant(n, &rest);
+  }
+  return fixed[0] != fixed[1];
+}
+
 /* A parameter that widens a loop is a size, unless the loop slides a window along another. */
 static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
   EACH (condition, s->domain) {
@@ -53,7 +64,8 @@ static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
       int variable = condition->variable[i];
       if (condition->factor[i] < 0 || variable == counter)
         continue;
-      bool slides = shares_subscript(n, s, counter) || is_radius(n, s, counter, variable);
+      bool slides = (shares_subscript(n, s, counter) && !is_triangular(n, s, counter)) ||
+                    is_radius(n, s, counter, variable);
       role own = slides && bounded_counter(n, s->domain.at) != counter ? WINDOW : SIZE;
       roles[variable] = own > roles[variable] ? own : roles[variable];
       sized[counter] |= own == SIZE;

@@ -2,7 +2,7 @@
    of results that each iteration hands to the next. */
 #include "plan/cost.h"
 
-#include "nest/statement.h"
+#include "nest/record.h"
 #include "plan/demand.h"
 
 #include <math.h>
@@ -54,7 +54,7 @@ static double cycles_per_point(const variant *v) {
                     d.store / m->store_rate,
                     d.shuffle / m->shuffle_rate,
                     d.divide,
-                    latency_bound(v, d.issue)};
+                    v->tests_only ? 0 : latency_bound(v, d.issue)};
   /* Units that are nearly as busy as the busiest get in its way. */
   double sum = 0;
   for (size_t i = 0; i < sizeof units / sizeof *units; i++)
@@ -116,10 +116,8 @@ static double blend(variant v, int depth) {
   return full + (share > 0 ? share * blend(v, depth + 1) : 0);
 }
 
-double compute_cycles(model *m, const site *s) {
-  if (!s->path.count)
-    return 0;
-  variant v = {.model = m, .site = s, .lanes = 1, .lane_depth = -1};
+static double variant_cycles(model *m, const site *s, bool tests_only) {
+  variant v = {.model = m, .site = s, .lanes = 1, .lane_depth = -1, .tests_only = tests_only};
   for (int depth = 0; depth < s->path.count; depth++) {
     const node *loop = s->path.at[depth];
     v.copies[depth] = s->statement->thin ? 1 : loop->copies;
@@ -139,4 +137,32 @@ double compute_cycles(model *m, const site *s) {
   /* A thin statement makes the block around it take its iterations one by one. */
   bool breaks_block = s->statement->thin && reuse_blocks(m->nest, s->leaf).count;
   return s->points * (blend(v, 0) + (breaks_block ? EDGE_CYCLES : 0));
+}
+
+/* The share of vectors that break a record, if the values come in any order. */
+static double share_of_breaks(const nest *n, const site *s, const node *lanes) {
+  const op *store = &s->statement->ops.at[s->statement->ops.count - 1];
+  int depth = s->path.count;
+  while (depth &&
+         !memref_uses(n, statement_ref(s->statement, store), s->path.at[depth - 1]->counter))
+    depth--;
+  double vectors = fmax(1, site_points_from(s, depth) / lanes->lanes);
+  return fmin(1, (1 + log(vectors)) / vectors + 0.03);
+}
+
+double compute_cycles(model *m, const site *s) {
+  enum { TEST_CYCLES = 2 };
+  if (!s->path.count)
+    return 0;
+  double cycles = variant_cycles(m, s, false);
+  const node *lanes = s->leaf->serial ? tree_lane_loop(s->leaf) : NULL;
+  if (!lanes || m->by_compiler || !record_is_kept(m->nest, s->statement, lanes->counter))
+    return cycles;
+  node in_lanes = *s->leaf;
+  in_lanes.serial = false;
+  site test = *s;
+  test.leaf = &in_lanes;
+  double share = share_of_breaks(m->nest, s, lanes);
+  return variant_cycles(m, &test, true) + share * cycles +
+         s->points / lanes->lanes * (TEST_CYCLES + share * m->machine->branch_miss);
 }

@@ -1,6 +1,7 @@
 #include "plan/cost.h"
 
 #include "nest/statement.h"
+#include "nest/stop.h"
 
 #include <math.h>
 
@@ -29,6 +30,17 @@ static void count_trips(const nest *n, site *s) {
         left /= s->trips[outer];
     long size = n->variables.at[loop->counter].divisor;
     s->trips[depth] = size ? fmax(1, left / (double)size) : left;
+  }
+}
+
+/* A loop that may stop runs until the last of the copies and lanes around it has. */
+static void wait_for_slowest(const nest *n, site *s) {
+  const double longer_per_doubling = 0.15;
+  double width = 1;
+  for (int depth = 0; depth < s->path.count; depth++) {
+    width *= tree_width(s->path.at[depth]);
+    if (stop_is_possible(n, s->path.at[depth]->counter))
+      s->points *= 1 + longer_per_doubling * log2(width);
   }
 }
 
@@ -82,6 +94,7 @@ site model_site(model *m, const node *leaf) {
   if (m->by_compiler && s.statement->skippable)
     s.points /= 8;
   count_trips(n, &s);
+  wait_for_slowest(n, &s);
   find_packs(m, &s);
   m->work += s.statement->ops.count + s.path.count;
   return s;

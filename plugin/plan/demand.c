@@ -58,7 +58,9 @@ static demand access_demand(const variant *v, int at) {
       d = (demand){.issue = 3, .shuffle = 2};
     } else if (regular && !stores && o->guard == NO_OP && machine_spacing(step, bytes, v->lanes)) {
       moves = misaligned * machine_spacing(step, bytes, v->lanes);
-      d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
+      d = step == 2L * bytes && bytes >= (int)sizeof(float)
+              ? (demand){.issue = 3.3, .vector = 0.7, .shuffle = 0.3}
+              : (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
       moves = v->lanes * (regular && labs(step) < m->line_bytes ? 1 : misaligned);
       d = (demand){.issue = moves * (o->guard != NO_OP ? 4 : 1.8), .shuffle = v->lanes - 1};
@@ -158,6 +160,19 @@ static bool is_library_call(const variant *v, const op *o) {
          (o->code == OP_ROUND && v->model->by_compiler);
 }
 
+/* Whether a test of loaded values decides about an access, which takes a branch. */
+static bool guards_on_data(const variant *v, int at) {
+  const statement *s = v->site->statement;
+  bool loads = false;
+  for (int before = 0; before < at; before++)
+    loads |= s->ops.at[before].code == OP_LOAD && varies(v, before, innermost(v));
+  EACH (o, s->ops)
+    if (loads && opcode_is_memory(o->code) && o->guard != NO_OP &&
+        (o->guard == at || s->ops.at[o->guard].arg[0] == at))
+      return true;
+  return false;
+}
+
 static demand arithmetic_demand(const variant *v, int at) {
   const machine *m = v->model->machine;
   const op *ops = v->site->statement->ops.at;
@@ -176,7 +191,8 @@ static demand arithmetic_demand(const variant *v, int at) {
     d.divide = m->divide_cost * (o->code == OP_SQRT ? 1.8 : 1) * (o->type == T_F32 ? 0.7 : 1);
   else if ((o->code == OP_DIVIDE || o->code == OP_REMAINDER) && ops[o->arg[1]].code != OP_CONSTANT)
     d.divide = 1.5 * m->divide_cost * lanes;
-  if (v->model->by_compiler && lanes == 1 && is_float && o->type == T_BOOL)
+  if (v->model->by_compiler && lanes == 1 && opcode_is_comparison(o->code) &&
+      (is_float || guards_on_data(v, at)))
     d.stall = m->branch_miss / 12;
   return d;
 }

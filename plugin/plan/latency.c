@@ -38,7 +38,10 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
     ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
     if (!ready[at] && v->model->by_compiler && may_be_overwritten(v->model->nest, s, o))
       ready[at] = v->model->machine->forward_latency;
-    for (int i = 0; i < OP_OPERANDS; i++)
+    if (!ready[at] && o->guard != NO_OP && varies(v, at, depth))
+      ready[at] = v->model->by_compiler ? 0 : v->model->machine->forward_latency;
+    /* GCC's branches are predicted, where a kernel waits for its masks. */
+    for (int i = 0; i < (v->model->by_compiler ? OP_ARGUMENTS : OP_OPERANDS); i++)
       if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
         ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
     if (o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)

@@ -56,7 +56,14 @@ plan plan_then(planner *p, const plan *base, const char *format, ...)
 plan plan_refine(planner *p, const plan *base, plan chosen);
 
 /* search.c: the best continuation of `from` for a loop, and for each loop in a list. */
-enum { MAY_TILE = 1, MAY_DISTRIBUTE = 2, MAY_PRIVATIZE = 4, MAY_PEEL = 8, MAY_DO_ALL = 15 };
+enum {
+  MAY_TILE = 1,
+  MAY_DISTRIBUTE = 2,
+  MAY_PRIVATIZE = 4,
+  MAY_PEEL = 8,
+  MAY_SPECULATE = 16,
+  MAY_DO_ALL = 31
+};
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);
 

@@ -131,6 +131,11 @@ static plan try_peeling(planner *p, const plan *from, const node *loop, unsigned
                                         : *from;
 }
 
+static plan try_speculating(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  plan eager = plan_then(p, from, "speculate(%s)", loop->name);
+  return eager.root ? search_loop(p, &eager, loop->name, freedom & ~MAY_SPECULATE) : *from;
+}
+
 static plan try_splitting(planner *p, const plan *from, const node *loop) {
   plan split = plan_then(p, from, "split(%s)", loop->name);
   if (!split.root)
@@ -150,7 +155,7 @@ static plan try_in_place(planner *p, const plan *from, const node *loop, unsigne
 
 static plan try_inside(planner *p, const plan *from, const node *loop, unsigned freedom) {
   node_list body = body_of(loop);
-  return search_loops(p, *from, &body, freedom);
+  return search_loops(p, *from, &body, freedom & ~MAY_SPECULATE);
 }
 
 static plan try_reordering(planner *p, const plan *from, const node *loop, unsigned freedom) {
@@ -175,6 +180,7 @@ static const struct {
 } strategies[] = {{try_in_place, 0, 1},
                   {try_reordering, 0, 2},
                   {try_peeling, MAY_PEEL, 1},
+                  {try_speculating, MAY_SPECULATE, 1},
                   {try_privatizing, MAY_PRIVATIZE, 1},
                   {try_inside, 0, 2},
                   {try_distributing, MAY_DISTRIBUTE, 2},
@@ -210,8 +216,9 @@ static plan unroll_short_loops(planner *p, plan from, const node *t, int height)
     return from;
   affine first;
   long trips = unroll_trips(p->nest, loop, &first);
-  if (!trips || trips > SHORT_LOOP || !tree_is_innermost(loop) ||
-      trips * operations_in(p->nest, loop) > UNROLLED_OPERATIONS)
+  if (!trips || trips > SHORT_LOOP ||
+      !(tree_is_innermost(loop) || unroll_is_triangle(p->nest, loop)) ||
+      pow((double)trips, tree_height(loop)) * operations_in(p->nest, loop) > UNROLLED_OPERATIONS)
     return from;
   plan next = plan_then(p, &from, "unroll(%s,%ld)", t->name, trips);
   return next.root ? next : from;

@@ -1,6 +1,7 @@
 #include "plan/sizes.h"
 
 #include "nest/footprint.h"
+#include "nest/stop.h"
 
 #include <math.h>
 
@@ -89,6 +90,8 @@ static size_condition product_of(nest *n, const node *leaf, const variable_list 
   size_condition c = {.where = leaf->statement->domain};
   double least = 1;
   EACH (counter, *counters) {
+    if (stop_is_possible(n, *counter))
+      continue;
     PUSH(n->arena, c.counters, *counter);
     least *= size.range[shape_place(&size, *counter)];
   }

@@ -251,7 +251,7 @@ static double fetch_cycles(const survey *v, const family *f, int from, bool pack
     runs /= fmin(tree_width(s->path.at[depth]), s->trips[depth]);
   double per_line =
       own.streams ? v->model->machine->line_bytes / cache->fill_rate : cache->miss_cost;
-  return runs * own.lines * per_line * (f->written ? 1.3 : 1);
+  return runs * own.lines * per_line * (!f->written ? 1 : own.streams ? 1.3 : 2.5);
 }
 
 static double fetch_all(const survey *v, const node *t, const cache_level *cache) {

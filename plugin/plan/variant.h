@@ -20,7 +20,8 @@ typedef struct {
   const site *site;
   int copies[MAX_DEPTH];
   int lanes, lane_depth;
-  bool repeats; /* the last vector can overlap the one before it */
+  bool repeats;    /* the last vector can overlap the one before it */
+  bool tests_only; /* whether a record is broken, which no iteration has to wait for */
   const bool *as_vector;
   double *stalls; /* of each vector load */
 } variant;

@@ -3,7 +3,7 @@
 #include "transform/transform.h"
 
 #include "base/number.h"
-#include "nest/statement.h"
+#include "nest/record.h"
 
 int lanes_count(const schedule *s, const node *loop) {
   nest *n = s->nest;
@@ -13,7 +13,8 @@ int lanes_count(const schedule *s, const node *loop) {
   EACH (leaf, leaves) {
     const statement *body = (*leaf)->statement;
     const bool *as_vector = statement_vector_ops(n, body, loop->counter);
-    for (int at = 0; at < body->ops.count && !(*leaf)->serial; at++) {
+    bool in_lanes = !(*leaf)->serial || record_is_kept(n, body, loop->counter);
+    for (int at = 0; at < body->ops.count && in_lanes; at++) {
       scalar type = body->ops.at[at].type;
       int bytes =
           scalar_is_float(type) ? s->machine->vector_bytes : s->machine->integer_vector_bytes;

@@ -14,6 +14,7 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/privatize.c \
   plugin/transform/promote.c \
   plugin/transform/skew.c \
+  plugin/transform/speculate.c \
   plugin/transform/split.c \
   plugin/transform/table.c \
   plugin/transform/tile.c \

@@ -22,11 +22,10 @@ static bool exact_shadow(nest *n, const node *leaf, const variable_list *kept, d
     bool dropped = true;
     EACH (own, *kept)
       dropped &= *own != *counter;
-    EACH (condition, whole) {
-      if (dropped && nest_uses_in_floor(n, condition, *counter))
+    for (int i = 0; dropped && i < whole.count; i++) {
+      if (nest_uses_in_floor(n, &leaf->statement->domain.at[i], *counter))
         return false;
-      if (dropped)
-        *condition = affine_substitute(*condition, *counter, affine_variable(*counter + PRIME));
+      whole.at[i] = affine_substitute(whole.at[i], *counter, affine_variable(*counter + PRIME));
     }
   }
   return solver_covers(n, shadow, &(domain_list){&whole, 1, 1});
@@ -58,6 +57,7 @@ static node *copy_loops(const padding *p, reference r) {
     return NULL;
   memref original = *reference_memref(r);
   original.reduces = false;
+  original.iterations.count = 0;
   memref ends[] = {original, local_ref(n, &original, p->local, &p->outer)};
   local_append_copy(n, copy, reference_op(r)->type, ends[reference_writes(r)],
                     ends[!reference_writes(r)]);

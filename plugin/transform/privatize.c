@@ -16,6 +16,10 @@ static bool is_regular(nest *n, const node *loop, const reference_list *referenc
 }
 
 static bool is_covered(nest *n, const node *loop, reference use, const reference_list *references) {
+  EACH (store, *references)
+    if (store->leaf == use.leaf && store->op < use.op && is_sure_store(*store) &&
+        memref_same_cell(n, reference_memref(*store), reference_memref(use)))
+      return true;
   domain together = depend_same_iteration(n, loop);
   domain_list sources = {0};
   EACH (store, *references) {
@@ -108,5 +112,6 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
         add_write_back(&p, *leaf);
       local_redirect(n, *leaf, p.array, p.local, &p.counters);
     }
+  local_forward(n, loop);
   return NULL;
 }

@@ -2,6 +2,8 @@
 #include "recipe/verbs.h"
 #include "transform/transform.h"
 
+#include "nest/stop.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -30,6 +32,7 @@ static const struct {
     {{"separate", "l", "separate(LOOP)"}, transform_separate},
     {{"sink", "l", "sink(LOOP)"}, transform_sink},
     {{"skew", "lli", "skew(LOOP,BY_LOOP,FACTOR)"}, transform_skew},
+    {{"speculate", "l", "speculate(LOOP)"}, transform_speculate},
     {{"split", "l", "split(LOOP)"}, transform_split},
     {{"tile", "ln*ln", "tile(LOOP,SIZE,...)"}, transform_tile},
     {{"unroll", "ln", "unroll(LOOP,FACTOR)"}, transform_unroll},
@@ -115,11 +118,15 @@ static const char *run(schedule *s, int row, const recipe_step *step, const reci
                               values, &operands[i]);
     if (why)
       return why;
+    if (operands[i].loop && stop_is_possible(s->nest, operands[i].loop->counter))
+      return "a loop that may stop early stays as it is; use the loops around it";
     if (operands[i].loop)
       top = top ? tree_common_ancestor(top, operands[i].loop) : operands[i].loop;
   }
   top = top ? top->parent : s->root;
   const char *why = rows[row].apply(s, operands, count);
+  if (!why && !stop_flags_are_in_place(s->nest, s->root))
+    why = "it would change a loop that may stop early";
   if (!why && tree_height(s->root) > MAX_DEPTH)
     why = "it would nest too many loops";
   return why || s->unchecked ? why : check_blocks(s, top ? top : s->root);

@@ -1,12 +1,11 @@
 /* unroll(k, N): a loop of at most N iterations is replaced by them; a longer innermost one runs N
-   in each turn. */
+   in each turn. Short loops inside whose bounds become constants are replaced too. */
 #include "transform/transform.h"
 
-#include "nest/fold.h"
-#include "nest/narrow.h"
-#include "nest/statement.h"
+#include "nest/local.h"
+#include "nest/stop.h"
 
-enum { MOST_COPIES = 64, MOST_OPERATIONS = 20000 };
+enum { MOST_COPIES = 64, MOST_IN_TRIANGLE = 16, MOST_OPERATIONS = 20000 };
 
 long unroll_trips(nest *n, const node *loop, affine *first) {
   domain lows = tree_shared_bounds(n, loop, 1, &(domain){0});
@@ -23,41 +22,42 @@ long unroll_trips(nest *n, const node *loop, affine *first) {
   return trips;
 }
 
-static bool is_loaded(nest *n, const node *t, int array) {
-  reference_list references = depend_list(n, t, array);
-  EACH (r, references)
-    if (!reference_writes(*r))
+/* Whether `loop` has bounds in `counter`, as the inner loop of a triangle does. */
+static bool is_bounded_by(nest *n, const node *loop, int counter) {
+  node_list leaves = tree_statements(n, loop);
+  EACH (condition, leaves.at[0]->statement->domain)
+    if (affine_factor(condition, loop->counter) && affine_factor(condition, counter))
       return true;
   return false;
 }
 
-/* A local whose loads have all been given their values directly needs no stores. */
-static const statement *without_spent_locals(nest *n, const node *leaf, const statement *before) {
-  const statement *s = leaf->statement;
-  bool *spent = NEW_ARRAY(n->arena, bool, n->arrays.count);
-  bool *seen = NEW_ARRAY(n->arena, bool, n->arrays.count);
-  EACH (o, before->ops) {
-    int array = o->code == OP_LOAD ? statement_ref(before, o)->array : NO_OP;
-    if (array == NO_OP || n->arrays.at[array].kind != ARRAY_LOCAL || seen[array])
-      continue;
-    seen[array] = true;
-    spent[array] = !is_loaded(n, tree_root(leaf), array);
-  }
-  bool *kept = NEW_ARRAY(n->arena, bool, s->ops.count);
-  for (int at = 0; at < s->ops.count; at++)
-    kept[at] = s->ops.at[at].code == OP_STORE && !spent[statement_ref(s, &s->ops.at[at])->array];
-  return statement_slice(n, s, kept);
+static void drop_empty_statements(nest *n, node *t) {
+  node_list leaves = tree_statements(n, t);
+  EACH (leaf, leaves)
+    if (solver_empty(n, &(*leaf)->statement->domain))
+      tree_detach(*leaf);
 }
 
-static void fold_body(nest *n, node *parent) {
-  EACH (leaf, parent->body) {
-    const statement *before = (*leaf)->statement;
-    if (!before || (*leaf)->serial)
-      continue;
-    (*leaf)->statement = statement_fold(n, before, NULL);
-    (*leaf)->statement = statement_narrow(n, without_spent_locals(n, *leaf, before));
-  }
-  tree_tidy(n, parent);
+/* Gives the operations that are left of the budget, which may be none. */
+static long replace_by_iterations(nest *n, node *loop, long trips, affine first, long budget) {
+  node_list leaves = tree_statements(n, loop);
+  budget -= trips * tree_operations(&leaves);
+  for (long i = 0; i < trips && budget >= 0; i++)
+    EACH (child, loop->body) {
+      node *copy = tree_duplicate(n, *child);
+      tree_substitute(n, copy, loop->counter, affine_offset(first, i));
+      tree_insert(n, loop->parent, tree_position(loop), copy);
+      if (copy->statement || stop_is_possible(n, copy->counter) ||
+          !is_bounded_by(n, *child, loop->counter))
+        continue;
+      drop_empty_statements(n, copy);
+      affine start;
+      long inner_trips = unroll_trips(n, copy, &start);
+      if (inner_trips && inner_trips <= MOST_IN_TRIANGLE)
+        budget = replace_by_iterations(n, copy, inner_trips, start, budget);
+    }
+  tree_detach(loop);
+  return budget;
 }
 
 const char *transform_unroll(schedule *s, const operand *operands, int count) {
@@ -68,21 +68,27 @@ const char *transform_unroll(schedule *s, const operand *operands, int count) {
   if (!trips || trips > operands[1].number)
     return tree_is_innermost(loop) ? transform_jam(s, operands, count)
                                    : "an outer loop can only be unrolled whole; try jam";
-  long operations = 0;
-  node_list leaves = tree_statements(n, loop);
-  EACH (leaf, leaves)
-    operations += trips * (*leaf)->statement->ops.count;
-  if (trips > MOST_COPIES || operations > MOST_OPERATIONS)
-    return "it would make too much code";
   node *parent = loop->parent;
-  for (long i = 0; i < trips; i++)
-    EACH (child, loop->body) {
-      node *copy = tree_duplicate(n, *child);
-      tree_substitute(n, copy, loop->counter, affine_offset(first, i));
-      tree_insert(n, parent, tree_position(loop), copy);
-    }
-  tree_detach(loop);
+  if (trips > MOST_COPIES || replace_by_iterations(n, loop, trips, first, MOST_OPERATIONS) < 0)
+    return "it would make too much code";
   tree_tidy(n, parent);
-  fold_body(n, parent);
+  local_forward(n, parent);
   return NULL;
+}
+
+bool unroll_is_triangle(nest *n, const node *loop) {
+  bool any = false;
+  EACH (child, loop->body) {
+    if ((*child)->statement)
+      continue;
+    node_list leaves = tree_statements(n, *child);
+    EACH (condition, leaves.at[0]->statement->domain)
+      for (int i = 0; affine_factor(condition, (*child)->counter) && i < condition->count; i++)
+        if (n->variables.at[condition->variable[i]].kind != VARIABLE_COUNTER)
+          return false;
+    if (!is_bounded_by(n, *child, loop->counter))
+      return false;
+    any = true;
+  }
+  return any;
 }

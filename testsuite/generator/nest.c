@@ -65,6 +65,12 @@ static void branch(void) {
 
 static void skip_rest(void) { LINE(SPELL("if (%s) continue;", "if (%s) cycle"), condition()); }
 
+/* The outermost loop may belong to OpenMP, which forbids leaving it. */
+static void perhaps_leave(void) {
+  if (current.open_loops > 1 && chance(current.irregular / 2 + 2))
+    LINE(SPELL("if (%s) break;", "if (%s) exit"), condition());
+}
+
 /* One sum over all the loops. */
 static void grand_total(void) { STATEMENT("%s", update(new_scalar("total", main_type(), 100))); }
 
@@ -73,6 +79,7 @@ static void statement(void) {
     show(temporary(main_type()));
   if (unusual())
     skip_rest();
+  perhaps_leave();
   if (chance(2 * current.irregular))
     ONE_OF(__typeof__(&store), branch, branch, branch, struct_temporary, grand_total)();
   else
@@ -85,11 +92,20 @@ static void statements(void) {
     statement();
 }
 
+static void statements_on_one_colour(void) {
+  string own = signed_name(&current.loops[current.open_loops - 1]);
+  open_branch(TEXT(SPELL("(%s + %s) %% %d == %d", "mod(int(%s) + int(%s), %d) == %d"), own,
+                   signed_name(any_counter()), ONE_OF(int, 2, 2, 3), below(2)));
+  statements();
+  close_branch();
+}
+
 static void plain_body_loop(void) {
   int visible = current.visible.count;
   open_loop();
   if (is_innermost()) {
-    statements();
+    (chance(5) ? statements_on_one_colour : statements)();
+    perhaps_leave();
   } else {
     if (chance(20))
       statement();
@@ -120,6 +136,7 @@ static void accumulation(void) {
   STATEMENT("%s", update(sum));
   if (conditional)
     close_branch();
+  perhaps_leave();
   if (chance(25))
     store_from(sum);
   while (current.open_loops > outside)
@@ -140,6 +157,36 @@ static void running_minimum(void) {
   close_loop();
   store_from(best);
   store_from(where);
+}
+
+/* A loop that only data ends, after at most eight turns. */
+static void halving(void) {
+  scalar sum = temporary(main_type()), left = temporary(I32), turns = new_scalar("turns", I32, 30);
+  STATEMENT("%s = 0", turns.name);
+  LINE(SPELL("while (%s > %d) {", "do while (%s > %d)"), left.name, below(4));
+  current.indent++;
+  STATEMENT("%s = %s / 2", left.name, left.name);
+  STATEMENT("%s", update(sum));
+  perhaps_leave();
+  STATEMENT("%s = %s + 1", turns.name, turns.name);
+  current.indent--;
+  LINE(SPELL("}", "end do"));
+  store_from(sum);
+  store_from(turns);
+}
+
+/* A small array that lives in one iteration, sorted by a triangle of exchanges. */
+static void small_sort(void) {
+  type t = is_complex(main_type()) ? F64 : main_type();
+  int count = 2 + below(4);
+  string w = TEXT("w%d", ++current.names);
+  STATEMENT("%s %s[%d]", type_name(t), w, count);
+  for (int i = 0; i < count; i++)
+    STATEMENT("%s[%d] = %s", w, i, fresh_value(t));
+  LINE("for (int x = 0; x < %d; x++) for (int y = x + 1; y < %d; y++)", count - below(2), count);
+  LINE("  if (%1$s[y] < %1$s[x]) { %2$s z = %1$s[x]; %1$s[x] = %1$s[y]; %1$s[y] = z; }", w,
+       type_name(t));
+  store_from((scalar){TEXT("%s[%d]", w, below(count)), t});
 }
 
 static string scratch_cell(string name, int array, string subscript) {
@@ -204,6 +251,8 @@ static void loop(void) {
     accumulation();
   else if (inside && last && unusual())
     (chance(50) ? running_minimum : scratch)();
+  else if (inside && last && chance(8))
+    ONE_OF(__typeof__(&halving), running_minimum, halving, SPELL(small_sort, halving))();
   else if (inside && last && current.language == FORTRAN && !any_array(FLAT, 0) && chance(20))
     array_statement();
   else if (inside && last && current.language != FORTRAN && !any_array(POINTER, 2) && unusual())
