@@ -5,6 +5,7 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/emit-op.cc \
   plugin/gcc/emit.cc plugin/gcc/emit.h \
   plugin/gcc/gcc-common.h \
+  plugin/gcc/hints.cc plugin/gcc/hints.h \
   plugin/gcc/host.cc plugin/gcc/host.h \
   plugin/gcc/identity-source.cc plugin/gcc/identity-source.h \
   plugin/gcc/identity.cc plugin/gcc/identity.h \

@@ -1,6 +1,7 @@
 /* The pass that offers each nest to the core, and the one that builds the resulting functions. */
 #include "gcc/pass.h"
 #include "gcc/callees.h"
+#include "gcc/hints.h"
 #include "gcc/host.h"
 #include "gcc/identity-source.h"
 #include "gcc/identity.h"
@@ -183,6 +184,8 @@ struct nests_pass : gimple_opt_pass {
     if (!has_loops && !is_callee)
       return 0;
     if (has_loops) {
+      if (!host_objection())
+        hints_remove();
       loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
       if (!host_objection())
         scalars_to_registers();

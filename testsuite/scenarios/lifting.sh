@@ -29,6 +29,18 @@ test_counters_in_memory_are_lifted() {
   assert_outcome stress=1.err reached_by_pointer never
 }
 
+test_a_librarys_hints_do_not_end_loops() {
+  mkdir system
+  echo 'static inline long size(long *n) { if (*n < 0) __builtin_unreachable(); return *n; }' \
+    >system/size.h
+  echo '#include <size.h>
+    void f(long *n, double a[][99], double b[][99]) {
+      for (long i = 0; i < size(n); i++) for (long j = 0; j < size(n + 1); j++) a[j][i] = b[i][j];
+    }' >m.c
+  cmic -O2 -fchecking=2 -isystem system "$ARG-stress=1" -fopt-info-loop-optimized=remarks -c m.c
+  assert_contains remarks 'optimized: cmic: m.c:f:1: '
+}
+
 printed_counters() {
   differential "$TESTSUITE/programs/printed-counters.f90" "-O2 $1" 1
   outermost sweep transformed
