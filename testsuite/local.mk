@@ -57,4 +57,5 @@ EXTRA_DIST += testsuite/tuner.sh testsuite/machine.cfg
 
 include testsuite/generator/local.mk
 include testsuite/nests/local.mk
+include testsuite/pragmas/local.mk
 include testsuite/targets.mk

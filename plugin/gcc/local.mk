@@ -23,3 +23,5 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/profile.cc plugin/gcc/profile.h \
   plugin/gcc/reminder.cc plugin/gcc/reminder.h \
   plugin/gcc/scalars.cc plugin/gcc/scalars.h
+
+include plugin/gcc/pragma.mk
