@@ -25,7 +25,8 @@ assert_outcome() {
 check_trace() {
   local program function builds outcome unmet=0
   while read -r program function builds outcome; do
-    [[ $program == "$1" && ($builds == all || $2 == stress*) ]] || continue
+    # The cost model's verdicts are those for the machine's own instruction sets.
+    [[ $program == "$1" && ($2 == stress* || $builds == all && -z ${EMULATOR[*]}) ]] || continue
     (assert_outcome "$2.err" "$function" "$outcome") || unmet=1
   done <"$TESTSUITE/expectations.txt"
   ((unmet == 0))

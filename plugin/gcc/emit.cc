@@ -122,6 +122,8 @@ tree emitter::emit_memory(const instruction &i) {
                                    values[i.op.guard]};
     if (stores)
       arguments.push_back(argument(i, 1));
+    else if (mask_load_takes_else)
+      arguments.push_back(build_zero_cst(type));
     return call(stores ? IFN_MASK_STORE : IFN_MASK_LOAD, stores ? void_type_node : type, arguments);
   }
   tree pointer = argument(i, 0);

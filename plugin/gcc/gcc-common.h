@@ -86,6 +86,9 @@ inline bool array_ref_flexible_size_p(tree reference) { return array_at_struct_e
 inline gimple *last_stmt(basic_block block) { return last_nondebug_stmt(block); }
 #endif
 
+/* A last operand, with the value of the lanes that are switched off. */
+const bool mask_load_takes_else = BUILDING_GCC_VERSION >= 15000;
+
 /* Whether the statement ends the life of the variable that it assigns to. */
 inline bool ends_storage(const gimple *statement) {
 #if BUILDING_GCC_VERSION >= 14000
