@@ -117,7 +117,8 @@ written_loop take_blocks(class loop *loop, block_map &blocks, int last) {
     if (end && end != last) {
       result.inner.push_back(take_blocks(loop, blocks, end));
       result.inner.back().is_openmp = true;
-      note_line(result.inner.back(), statement_before(block, GIMPLE_OMP_FOR));
+      result.inner.back().openmp = statement_before(block, GIMPLE_OMP_FOR);
+      note_line(result.inner.back(), result.inner.back().openmp);
       continue;
     }
     blocks.erase(blocks.begin());

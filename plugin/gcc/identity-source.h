@@ -16,7 +16,9 @@ struct written_loop {
   std::vector<gimple *> statements; /* those not in an inner loop, exit tests first */
   std::vector<written_loop> inner;  /* in the order of their code */
   int line = 0;
+  gimple *openmp = nullptr; /* the directive, if it is an OpenMP loop */
   bool is_openmp = false;
+  std::string pragmas; /* as a bound recipe */
 };
 
 /* A loop of the current function and those in it, with the OpenMP loops that are not expanded yet,

@@ -6,6 +6,9 @@
 
 #include "gcc/identity-source.h"
 #include "gcc/identity.h"
+#include "gcc/lift.h"
+#include "gcc/pragma-source.h"
+#include "gcc/pragma.h"
 
 extern "C" {
 #include "recipe/name.h"
@@ -13,9 +16,9 @@ extern "C" {
 
 namespace {
 
-/* The table is text: a line "POSITION FINGERPRINT LINE SITE SITE... " for each loop, outer ones
-   first, then a tab, the function's name, a tab and its file. A site is "LINE:COLUMN", or "omp" to
-   mark an OpenMP loop.
+/* The table is text: a line "POSITION FINGERPRINT LINE LAST_LINE SITE SITE... " for each loop,
+   outer ones first. A site is "LINE:COLUMN", or "omp" to mark an OpenMP loop. Then come, each after
+   a tab, the function's name, its file, and "POSITION=RECIPE" for each loop that has pragmas.
 
    It is kept as the attribute's namespace. GCC compares the values of attributes, so as a value it
    would stop identical functions from being merged. */
@@ -54,18 +57,30 @@ const char *file_of(tree function) {
 
 /* Recording. */
 
-void list_loops(arena *a, const written_loop &outer, const std::string &prefix,
-                std::string &table) {
+int last_line(const written_loop &loop) {
+  int last = loop.line;
+  for (location_t location : locations_of(loop))
+    last = MAX(last, LOCATION_LINE(location));
+  for (const written_loop &inner : loop.inner)
+    last = MAX(last, last_line(inner));
+  return last;
+}
+
+void list_loops(arena *a, const written_loop &outer, const std::string &prefix, std::string &table,
+                std::string &pragmas) {
   int number = 0;
   for (const written_loop &loop : outer.inner) {
     std::string position = prefix + std::to_string(++number);
-    table += position + " " + source_fingerprint(a, loop) + " " + std::to_string(loop.line);
+    table += position + " " + source_fingerprint(a, loop) + " " + std::to_string(loop.line) + " " +
+             std::to_string(last_line(loop));
+    if (!loop.pragmas.empty())
+      pragmas += "\t" + position + "=" + loop.pragmas;
     std::set<std::string> sites;
     for (location_t location : locations_of(loop))
       if (sites.size() < max_sites && sites.insert(site_of(location)).second)
         table += site_of(location);
     table += std::string(loop.is_openmp ? openmp_site : "") + "\n";
-    list_loops(a, loop, position + ".", table);
+    list_loops(a, loop, position + ".", table, pragmas);
   }
 }
 
@@ -77,12 +92,12 @@ tree outlined_function(gimple *statement) {
   return region ? gimple_omp_taskreg_child_fn(region) : NULL_TREE;
 }
 
-void record_loops(function *fn) {
+void record_loops(function *fn, const written_loop &whole) {
   arena *a = arena_new();
-  std::string text;
-  list_loops(a, source_tree(loops_for_fn(fn)->tree_root), "", text);
+  std::string text, pragmas;
+  list_loops(a, whole, "", text, pragmas);
   arena_free(a);
-  text += "\t" + source_distinct_name(fn->decl) + "\t" + file_of(fn->decl);
+  text += "\t" + source_distinct_name(fn->decl) + "\t" + file_of(fn->decl) + pragmas;
   tree table = get_identifier(text.c_str());
   attach_table(fn->decl, table);
   /* Inlined code refers to this one, which for a C++ constructor is never compiled itself. */
@@ -91,26 +106,19 @@ void record_loops(function *fn) {
   FOR_EACH_BB_FN(block, fn) { attach_table(outlined_function(last_stmt(block)), table); }
 }
 
-/* A link without the plugin cannot be noticed, so those who ask for remarks are told here. */
-void remark_on_lto(function *fn) {
-  static bool done;
-  if (done || !flag_generate_lto || !dump_enabled_p())
-    return;
-  done = true;
-  dump_printf_loc(MSG_MISSED_OPTIMIZATION | MSG_PRIORITY_USER_FACING,
-                  dump_user_location_t::from_function_decl(fn->decl),
-                  "with -flto, cmic works when linking: give its flags there too\n");
-}
-
 const pass_data record_data = {
     GIMPLE_PASS, "cmic-names", OPTGROUP_LOOP, TV_NONE, PROP_cfg, 0, 0, 0, 0};
 
 struct record_pass : gimple_opt_pass {
   record_pass() : gimple_opt_pass(record_data, g) {}
-  bool gate(function *fn) final { return optimize && number_of_loops(fn) > 1; }
   unsigned execute(function *fn) final {
-    record_loops(fn);
-    remark_on_lto(fn);
+    bool is_wanted = optimize && number_of_loops(fn) > 1;
+    if (!is_wanted && !pragma_unit_at(DECL_SOURCE_LOCATION(fn->decl)))
+      return 0;
+    written_loop whole = source_tree(loops_for_fn(fn)->tree_root);
+    pragma_annotate(whole);
+    if (is_wanted)
+      record_loops(fn, whole);
     return 0;
   }
 };
@@ -228,7 +236,7 @@ const char *copy_until(arena *a, const char *text, const char *stops) {
 void read_function(arena *a, const char *table, identity *id) {
   const char *function = strchr(table, '\t') + 1;
   id->function = copy_until(a, function, "\t");
-  id->file = arena_printf(a, "%s", strchr(function, '\t') + 1);
+  id->file = copy_until(a, strchr(function, '\t') + 1, "\t");
 }
 
 identity recorded_identity(arena *a, const match &m) {
@@ -236,7 +244,11 @@ identity recorded_identity(arena *a, const match &m) {
   const char *fingerprint = strchr(m.rows[0], ' ') + 1;
   id.position = copy_until(a, m.rows[0], " ");
   id.fingerprint = copy_until(a, fingerprint, " ");
-  id.line = static_cast<int>(strtol(strchr(fingerprint, ' '), nullptr, 10));
+  char *rest = nullptr;
+  id.line = static_cast<int>(strtol(strchr(fingerprint, ' '), &rest, 10));
+  id.last_line = static_cast<int>(strtol(rest, nullptr, 10));
+  id.path =
+      DECL_SOURCE_FILE(TREE_CODE(m.scope) == BLOCK ? block_ultimate_origin(m.scope) : m.scope);
   read_function(a, m.table, &id);
   return id;
 }
@@ -256,7 +268,7 @@ identity made_up_identity(arena *a, class loop *loop) {
   id.position = arena_printf(a, "%s", present_position(loop).c_str());
   written_loop source = source_tree(loop);
   id.fingerprint = source_fingerprint(a, source);
-  id.line = source.line;
+  id.line = id.last_line = source.line;
   id.function = arena_printf(a, "%s", source_function_name(current_function_decl).c_str());
   id.file = file_of(current_function_decl);
   if (const char *table = table_of(current_function_decl))
@@ -264,12 +276,67 @@ identity made_up_identity(arena *a, class loop *loop) {
   return id;
 }
 
+/* Pragmas. */
+
+bool table_has_pragmas(tree function) {
+  const char *table = function && DECL_P(function) ? table_of(function) : nullptr;
+  return table && strchr(strchr(strchr(table, '\t') + 1, '\t') + 1, '\t');
+}
+
+bool block_has_pragmas(tree block) {
+  for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_CHAIN(block))
+    if ((inlined_function_outer_scope_p(block) &&
+         table_has_pragmas(block_ultimate_origin(block))) ||
+        block_has_pragmas(BLOCK_SUBBLOCKS(block)))
+      return true;
+  return false;
+}
+
+/* Looking up each loop of each nest is slow, and few functions need it. */
+bool function_has_pragmas() {
+  static unsigned function;
+  static bool answer;
+  if (function != DECL_UID(current_function_decl)) {
+    function = DECL_UID(current_function_decl);
+    answer = table_has_pragmas(current_function_decl) ||
+             block_has_pragmas(DECL_INITIAL(current_function_decl));
+  }
+  return answer;
+}
+
+/* Each text counts once, though inlining may have made several copies of its loop. */
+void add_pragmas(arena *a, const match &m, bool is_inner, std::set<const char *> &seen,
+                 identity *id) {
+  const char *entry =
+      m.rows.empty() ? nullptr : strstr(m.table, ("\t" + position_in(m.rows[0]) + "=").c_str());
+  if (!entry || !seen.insert(entry).second)
+    return;
+  const char *text = copy_until(a, strchr(entry, '=') + 1, "\t");
+  recipe own = {}, *all = id->pragmas ? const_cast<recipe *>(id->pragmas) : NEW(a, recipe);
+  recipe_scope scope = {nullptr, 0, true};
+  if (recipe_parse_in(a, text, &scope, &own) || all->off)
+    return;
+  id->steered_inside |= is_inner && own.stated && (own.off || !all->stated);
+  if (!id->steered_inside || !own.stated)
+    recipe_parse_in(a, text, &scope, all);
+  id->pragmas = all;
+}
+
+void add_directions(arena *a, class loop *loop, bool is_inner, std::set<const char *> &seen,
+                    identity *id) {
+  if (function_has_pragmas())
+    add_pragmas(a, find_loop(loop), is_inner, seen, id);
+  if (loop->safelen > 1 || loop->force_vectorize)
+    PUSH(a, id->simd_lines, LOCATION_LINE(loop_place(loop)));
+  for (class loop *inner : source_inner_loops(loop))
+    add_directions(a, inner, true, seen, id);
+}
+
 } // namespace
 
 /* After "cfg" the loops are known, and OpenMP regions are still in their function. */
 void identity_register(const char *plugin_name) {
-  register_pass_info where = {new record_pass, "cfg", 1, PASS_POS_INSERT_AFTER};
-  register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+  add_pass(plugin_name, new record_pass, PASS_POS_INSERT_AFTER, "cfg");
 }
 
 identity identity_of(arena *a, class loop *loop) {
@@ -277,5 +344,7 @@ identity identity_of(arena *a, class loop *loop) {
   identity id = m.rows.empty() ? made_up_identity(a, loop) : recorded_identity(a, m);
   id.name = arena_printf(a, "%s:%s:%s", id.file, id.function, id.position);
   id.key = name_key(a, id.name);
+  std::set<const char *> seen;
+  add_directions(a, loop, false, seen, &id);
   return id;
 }

@@ -5,6 +5,7 @@
 #include "gcc/identity.h"
 #include "gcc/pass.h"
 #include "gcc/plugin.h"
+#include "gcc/pragma.h"
 
 extern "C" {
 #include "plan/calibration.h"
@@ -14,11 +15,12 @@ const settings *cmic_settings;
 
 /* GCC's own split of plugin arguments shortens values that hold '=', so the options are read as
    they were given. */
-static void read_arguments(arena *a, const char *plugin_name, settings *s) {
+static void read_arguments(arena *a, const char *plugin_name, bool naming_file, settings *s) {
   const char *prefix = arena_printf(a, "-fplugin-arg-%s-", plugin_name);
   for (unsigned i = 0; i < save_decoded_options_count; i++) {
     const char *option = save_decoded_options[i].orig_option_with_args_text;
-    if (!option || strncmp(option, prefix, strlen(prefix)) != 0)
+    if (!option || strncmp(option, prefix, strlen(prefix)) != 0 ||
+        settings_names_file(option + strlen(prefix)) != naming_file)
       continue;
     if (const char *problem = settings_add_argument(a, s, option + strlen(prefix)))
       error_at(UNKNOWN_LOCATION, "cmic: %qs: %s", option, problem);
@@ -46,8 +48,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
                                                        plugin_gcc_version *) {
   static arena *a = arena_new();
   static settings chosen;
-  read_arguments(a, info->base_name, &chosen);
+  read_arguments(a, info->base_name, true, &chosen);
   read_parameter_file(a, &chosen);
+  read_arguments(a, info->base_name, false, &chosen);
   read_machine_file(a, &chosen);
   cmic_settings = &chosen;
 
@@ -55,6 +58,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   register_callback(info->base_name, PLUGIN_INFO, nullptr, &about);
   depend_register(info->base_name);
   identity_register(info->base_name);
+  pragma_register(info->base_name);
   pass_register(info->base_name);
   return 0;
 }

@@ -1,23 +1,27 @@
 #include "plan/decide.h"
 
+#include "nest/vouch.h"
 #include "plan/sizes.h"
+#include "plan/space.h"
 #include "plan/stress.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RECIPE_WORK = 2000000, RANKS = 4, WORK_PER_INSTRUCTION = 200 };
+enum { RANKS = 4, MOST_PLANS = 64, WORK_PER_INSTRUCTION = 200 };
 
 /* The model is rough; a plan must promise this much before it is trusted to gain anything. */
 static const double least_gain = 1.25;
 static const double least_gain_in_cache = 1.5;
 
-static plan apply(nest *n, const machine *m, const recipe *r, const char **why) {
-  schedule s = {n, tree_clone(n, n->root), m, false};
-  solver_allow(n, RECIPE_WORK);
-  *why = schedule_recipe(&s, r);
-  return (plan){*r, *why ? NULL : s.root, 0, 0};
+static plan follow(nest *n, const machine *m, const recipe *r, decision *d) {
+  space_result found = space_explore(n, m, r, 1);
+  EACH (refusal, found.refusals)
+    notice_add(n->arena, &d->notices, refusal->line, refusal->text);
+  if (!found.plans.count)
+    d->rejected = found.refusals.at[0].text;
+  return found.plans.count ? found.plans.at[0] : (plan){0};
 }
 
 /* The model's plan with the user's values for its sizes. */
@@ -32,7 +36,7 @@ static plan with_values(nest *n, const machine *m, plan chosen, const recipe *va
     }
     recipe_set_value(n->arena, &r, value->name, value->value);
   }
-  plan changed = apply(n, m, &r, &d->rejected);
+  plan changed = follow(n, m, &r, d);
   return changed.root ? changed : chosen;
 }
 
@@ -49,6 +53,16 @@ static void list_candidates(nest *n, const machine *m, const baseline *compiled,
            (candidate){found.recipe,
                        sizes_gain(&(contest){n, m, found.root, compiled}, usual).cycles});
   }
+}
+
+static void list_space(nest *n, const machine *m, const baseline *compiled, const recipe *space,
+                       decision *d) {
+  space_result found = space->off ? (space_result){0} : space_explore(n, m, space, MOST_PLANS);
+  EACH (p, found.plans)
+    PUSH(n->arena, d->candidates,
+         (candidate){p->recipe,
+                     sizes_gain(&(contest){n, m, p->root, compiled}, shape_usual_sizes(n)).cycles});
+  d->steered = space->off || found.plans.count;
 }
 
 static unsigned long mix_seed(unsigned long seed, const identity *name) {
@@ -97,6 +111,9 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   contest match = {n, m, chosen.root, &c->compiled};
   if (!is_worth_it(&match, &chosen, usual, 1))
     return (plan){0};
+  c->decision->reason = directions_prefer_gcc(n, c->name, chosen.root);
+  if (c->decision->reason)
+    return (plan){0};
   size_test sizes = sizes_test(&match, usual, &neglected);
   if (!c->asked->has_recipe && c->asked->recipe.parameters.count)
     chosen = with_values(n, m, chosen, &c->asked->recipe, c->decision);
@@ -113,8 +130,7 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
 static plan add_versions(chooser *c, const machine *m, bool is_last) {
   nest *n = c->nest;
   bool stressed = c->options->stress;
-  plan chosen =
-      c->asked->has_recipe ? apply(n, m, &c->asked->recipe, &c->decision->rejected) : (plan){0};
+  plan chosen = c->asked->has_recipe ? follow(n, m, &c->asked->recipe, c->decision) : (plan){0};
   if (!chosen.root && !stressed)
     return add_planned(c, m, is_last);
   if (!chosen.root)
@@ -139,8 +155,9 @@ static void choose_versions(chooser *c, const platform *where) {
   int last = where->targets.count - 1;
   plan plainest = add_versions(c, &where->targets.at[last], true);
   if (!plainest.root) {
-    d->reason = solver_exhausted(n) ? "the search for a recipe is over the budget"
-                                    : "no recipe is expected to beat GCC's own code";
+    if (!d->reason)
+      d->reason = solver_exhausted(n) ? "the search for a recipe is over the budget"
+                                      : "no recipe is expected to beat GCC's own code";
     d->try_inner = has_separate_parts(n);
     return;
   }
@@ -159,6 +176,9 @@ decision decide(nest *n, const platform *where, const settings *options, const i
                 const request *asked) {
   decision d = {0};
   chooser c = {n, options, name, asked, {0}, &d, {0}};
+  const machine *plainest = &where->targets.at[where->targets.count - 1];
+  directions_apply(n, &asked->facts, &d.notices);
+  vouch_mark(n);
   if (!options->stress || options->describe)
     c.compiled = baseline_find(n, &where->host, where->host_vectorizes);
   if (asked->recipe.off)
@@ -166,8 +186,10 @@ decision decide(nest *n, const platform *where, const settings *options, const i
   else
     choose_versions(&c, where);
   d.work = solver_spent(n);
-  if (options->describe)
-    list_candidates(n, &where->targets.at[where->targets.count - 1], &c.compiled, &d);
+  if (options->describe && asked->space)
+    list_space(n, plainest, &c.compiled, asked->space, &d);
+  if (options->describe && !d.steered)
+    list_candidates(n, plainest, &c.compiled, &d);
   EACH (k, d.program.versions)
     d.work += (long)WORK_PER_INSTRUCTION * (*k)->instructions.count;
   return d;

@@ -3,6 +3,7 @@
 #define CMIC_PLAN_DECIDE_H
 
 #include "kernel/program.h"
+#include "plan/directions.h"
 #include "recipe/settings.h"
 
 /* What the host function is compiled for, and the processors that get a version, best first. */
@@ -25,6 +26,8 @@ typedef struct {
   bool try_inner;       /* loops inside it may still gain by themselves */
   long work;            /* a measure of the compile time that this takes, GCC's share included */
   LIST(candidate) candidates; /* for the tuner; only if the settings ask for descriptions */
+  bool steered;               /* they are the user's space, and not the model's proposals */
+  notice_list notices;        /* the parts of the request that could not be followed */
 } decision;
 
 decision decide(nest *n, const platform *where, const settings *options, const identity *name,

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <libconfig.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,27 @@ static void add_text(config_setting_t *group, const char *name, const char *text
 
 static void add_number(config_setting_t *group, const char *name, long number) {
   config_setting_set_int(config_setting_add(group, name, CONFIG_TYPE_INT), (int)number);
+}
+
+static void add_flag(config_setting_t *group, const char *name, bool set) {
+  config_setting_set_bool(config_setting_add(group, name, CONFIG_TYPE_BOOL), set);
+}
+
+static bool asks_for_codelets(const decision *d) {
+  EACH (c, d->candidates)
+    EACH (step, c->recipe.steps)
+      if (strcmp(step->verb, "decompose") == 0)
+        return true;
+  return false;
+}
+
+static void add_source(config_setting_t *root, const identity *name) {
+  char resolved[PATH_MAX];
+  add_text(root, "file", name->file);
+  add_text(root, "path", name->path ? realpath(name->path, resolved) : NULL);
+  add_text(root, "function", name->function);
+  add_number(root, "line", name->line);
+  add_number(root, "last_line", name->last_line);
 }
 
 static void add_candidate(arena *a, config_setting_t *list, const candidate *c) {
@@ -49,13 +71,14 @@ const char *decision_describe(arena *a, const char *folder, const identity *name
   add_text(root, "nest", name->name);
   add_text(root, "key", name->key);
   add_text(root, "fingerprint", name->fingerprint);
-  add_text(root, "file", name->file);
-  add_text(root, "function", name->function);
-  add_number(root, "line", name->line);
+  add_source(root, name);
   add_text(root, "reason", d->reason);
   add_text(root, "text", n ? nest_text(n, n->root) : NULL);
   add_text(root, "recipe", d->recipe);
   add_text(root, "rejected", d->rejected);
+  add_flag(root, "steered", d->steered);
+  add_flag(root, "vouched", n && n->independences.count);
+  add_flag(root, "decompose", asks_for_codelets(d));
   config_setting_t *candidates = config_setting_add(root, "candidates", CONFIG_TYPE_LIST);
   EACH (c, d->candidates)
     add_candidate(a, candidates, c);

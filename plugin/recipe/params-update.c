@@ -28,13 +28,15 @@ static void print_string(FILE *out, const char *name, const char *text) {
   fputs("\";\n", out);
 }
 
-static void print_entry(arena *a, FILE *out, const params_entry *entry) {
+static void print_entry(arena *a, FILE *out, const params_entry *entry, const char *space) {
   fputs("{\n", out);
   print_string(out, "nest", entry->nest);
   print_string(out, "fingerprint", entry->fingerprint);
   print_string(out, "note", entry->note);
+  print_string(out, "space", space);
+  recipe steps = {.off = entry->recipe.off, .steps = entry->recipe.steps};
   if (entry->has_recipe)
-    print_string(out, "recipe", recipe_text(a, &entry->recipe, false));
+    print_string(out, "recipe", recipe_text(a, &steps, false));
   if (entry->recipe.parameters.count) {
     fputs("    values = {", out);
     EACH (p, entry->recipe.parameters) {
@@ -58,7 +60,7 @@ static const char *replace_entries(arena *a, FILE *out, const params *old, const
     const params_entry *change = params_find(changes, entry->nest);
     copy(out, at, change ? start : end);
     if (change)
-      print_entry(a, out, change);
+      print_entry(a, out, change, entry->space_text);
     at = end;
   }
   return at;
@@ -77,7 +79,7 @@ static void add_entries(arena *a, FILE *out, const char *rest, const params *old
     if (first)
       copy(out, rest, end);
     fputs(first && end[-1] == '\n' ? "  " : "\n  ", out);
-    print_entry(a, out, change);
+    print_entry(a, out, change, NULL);
     first = false;
   }
   fprintf(out, "%s%s", first ? "" : "\n", first ? rest : end);

@@ -16,6 +16,7 @@ enum { FINGERPRINT_DIGITS = 8, MESSAGE_BYTES = 512 };
 typedef struct {
   arena *arena;
   const char *path, *error;
+  const recipe_definition *definitions;
 } reader;
 
 __attribute__((format(printf, 3, 4))) static void fail(reader *r, const config_setting_t *where,
@@ -68,22 +69,61 @@ static long read_number(reader *r, const config_setting_t *s) {
   return number;
 }
 
-static void read_steps(reader *r, const config_setting_t *s, recipe *into) {
+/* Returns the text. */
+static const char *read_steps(reader *r, const config_setting_t *s, recipe_scope *scope,
+                              recipe *into) {
   const char *text = read_string(r, s, "a recipe");
-  const char *error = text ? recipe_parse(r->arena, text, into) : NULL;
+  const char *error = text ? recipe_parse_in(r->arena, text, scope, into) : NULL;
   if (error)
     fail(r, s, "%s", error);
+  return text;
 }
 
-static bool is_sequence(const config_setting_t *s) {
-  return config_setting_is_list(s) || config_setting_is_array(s);
+/* Returns the text, or that of a list's strings in a row. */
+static const char *read_recipe(reader *r, const config_setting_t *s, recipe_scope *scope,
+                               recipe *into) {
+  if (!config_setting_is_list(s) && !config_setting_is_array(s))
+    return read_steps(r, s, scope, into);
+  const char *whole = NULL;
+  for (int i = 0; !r->error && element(s, i); i++) {
+    const char *text = read_steps(r, element(s, i), scope, into);
+    if (i == RECIPE_MOST_STEPS)
+      fail(r, s, "the list has over %d strings", RECIPE_MOST_STEPS);
+    whole = whole && text ? arena_printf(r->arena, "%s; %s", whole, text) : text;
+  }
+  return whole;
 }
 
-static void read_recipe(reader *r, const config_setting_t *s, recipe *into) {
-  if (!is_sequence(s))
-    read_steps(r, s, into);
-  for (int i = 0; !r->error && element(s, i); i++)
-    read_steps(r, element(s, i), into);
+static void read_definitions(reader *r, const config_setting_t *s) {
+  recipe_scope scope = {0};
+  recipe rest = {0};
+  if (config_setting_is_list(s))
+    fail(r, s, "definitions must be text, or a list in square brackets");
+  read_recipe(r, s, &scope, &rest);
+  if (rest.stated || rest.ranges.count)
+    fail(r, s, "definitions may hold only 'define NAME(ARGUMENTS) { STEPS }'");
+  r->definitions = scope.definitions;
+}
+
+/* A recipe that leaves choices open is the entry's space. */
+static void read_recipes(reader *r, const config_setting_t *group, params_entry *entry) {
+  const config_setting_t *space = document_member(group, "space"),
+                         *chosen = document_member(group, "recipe");
+  if (space)
+    entry->space_text =
+        read_recipe(r, space, &(recipe_scope){.definitions = r->definitions}, &entry->space);
+  if (!chosen)
+    return;
+  const char *text =
+      read_recipe(r, chosen, &(recipe_scope){.definitions = r->definitions}, &entry->recipe);
+  entry->has_recipe = !recipe_is_space(&entry->recipe);
+  if (entry->has_recipe)
+    return;
+  if (space)
+    fail(r, chosen, "beside a space, the recipe must have no ranges and no alternatives");
+  entry->space_text = text;
+  entry->space = entry->recipe;
+  entry->recipe = (recipe){0};
 }
 
 static void read_values(reader *r, const config_setting_t *group, recipe *into) {
@@ -117,7 +157,8 @@ static const char *read_fingerprint(reader *r, const config_setting_t *s) {
 }
 
 static void read_entry(reader *r, const config_setting_t *group, params *p) {
-  static const char *const known[] = {"nest", "fingerprint", "recipe", "values", "note", NULL};
+  static const char *const known[] = {"nest",   "fingerprint", "recipe", "space",
+                                      "values", "note",        NULL};
   if (!config_setting_is_group(group)) {
     fail(r, group, "an entry must be a group such as { nest = \"mm.c:multiply:1\"; ... }");
     return;
@@ -127,9 +168,7 @@ static void read_entry(reader *r, const config_setting_t *group, params *p) {
   entry.nest = read_name(r, group);
   entry.fingerprint = read_fingerprint(r, document_member(group, "fingerprint"));
   entry.note = read_string(r, document_member(group, "note"), "a note");
-  entry.has_recipe = document_member(group, "recipe") != NULL;
-  if (entry.has_recipe)
-    read_recipe(r, document_member(group, "recipe"), &entry.recipe);
+  read_recipes(r, group, &entry);
   if (document_member(group, "values"))
     read_values(r, document_member(group, "values"), &entry.recipe);
   if (r->error)
@@ -141,7 +180,7 @@ static void read_entry(reader *r, const config_setting_t *group, params *p) {
 }
 
 static void read_root(reader *r, const config_setting_t *root, params *p) {
-  static const char *const known[] = {"version", "nests", NULL};
+  static const char *const known[] = {"version", "definitions", "nests", NULL};
   const config_setting_t *version = document_member(root, "version"),
                          *nests = document_member(root, "nests");
   if (version && read_number(r, version) != PARAMS_VERSION)
@@ -150,6 +189,9 @@ static void read_root(reader *r, const config_setting_t *root, params *p) {
   check_members(r, root, known);
   if (!version)
     fail(r, root, "the file lacks its format version: add 'version = %d;'", PARAMS_VERSION);
+  if (document_member(root, "definitions"))
+    read_definitions(r, document_member(root, "definitions"));
+  p->definitions = r->definitions;
   if (nests && !config_setting_is_list(nests))
     fail(r, nests, "nests must be a list in parentheses: nests = ( { ... }, { ... } );");
   for (int i = 0; !r->error && nests && element(nests, i); i++)
@@ -160,7 +202,7 @@ const char *params_parse(arena *a, const char *path, const char *text, params *p
   config_t config;
   config_init(&config);
   p->text = text;
-  reader r = {a, path, document_parse(a, path, &p->text, &config)};
+  reader r = {a, path, document_parse(a, path, &p->text, &config), NULL};
   if (!r.error)
     read_root(&r, config_root_setting(&config), p);
   config_destroy(&config);

@@ -13,10 +13,13 @@ typedef struct {
   struct recipe recipe;    /* its parameters are the entry's values; their ranges are not stored */
   const char *note;        /* a remark for the file's readers, or NULL */
   int line;                /* where the entry starts in the file that it was read from */
+  const char *space_text;  /* a recipe with ranges or alternatives, as it is written; or NULL */
+  struct recipe space;     /* what that holds */
 } params_entry;
 
 typedef struct {
   LIST(params_entry) entries;
+  const recipe_definition *definitions;
   const char *text; /* what the entries were read from */
 } params;
 
@@ -31,9 +34,9 @@ const char *params_parse(arena *a, const char *path, const char *text, params *p
 params_entry *params_find(const params *p, const char *nest);
 
 /* Writes the entries of `changes` into the file, which need not exist, in place of those for the
-   same nests. Other entries, and comments outside the replaced ones, are kept as they are. The file
-   is replaced atomically, or not at all if the result is an error message; a malformed file is such
-   an error. */
+   same nests. Their spaces, other entries, and comments outside the replaced ones are kept. The
+   file is replaced atomically, or not at all if the result is an error message; a malformed file is
+   such an error. */
 const char *params_update(arena *a, const char *path, const params *changes);
 
 #endif

@@ -20,7 +20,8 @@ static const char *set_stress(arena *a, settings *s, const char *value) {
 
 static const char *add_recipe(arena *a, settings *s, const char *selector, const char *text) {
   settings_override override = {.selector = selector, .has_recipe = true};
-  const char *error = recipe_parse(a, text, &override.recipe);
+  recipe_scope scope = {.definitions = s->file.definitions};
+  const char *error = recipe_parse_in(a, text, &scope, &override.recipe);
   if (!error)
     PUSH(a, s->overrides, override);
   return error;
@@ -32,10 +33,11 @@ typedef struct {
   const char *help;
 } option;
 
-enum { PARAMS, MACHINE, RECIPE, TRACE, PROFILE, DESCRIBE, CODELET, STRESS, OPTION_COUNT };
+enum { PARAMS, SPACES, MACHINE, RECIPE, TRACE, PROFILE, DESCRIBE, CODELET, STRESS, OPTION_COUNT };
 
 static const option options[OPTION_COUNT] = {
     [PARAMS] = {"params", "FILE", "take recipes and values from a parameter file"},
+    [SPACES] = {"spaces", "FILE", "for the tuner: take only that file's definitions and spaces"},
     [MACHINE] = {"machine", "FILE", "give the cost model what 'cmic-tuner calibrate' measured"},
     [RECIPE] = {"recipe", "TEXT", "the recipe for nests that have none; 'off' leaves them alone"},
     [TRACE] = {"trace", NULL, "make the program say which version of each nest ran"},
@@ -52,7 +54,9 @@ static const char *set_option(arena *a, settings *s, int which, const char *valu
   case STRESS:
     return set_stress(a, s, value);
   case PARAMS:
+  case SPACES:
     s->params_path = value;
+    s->spaces_only = which == SPACES;
     break;
   case MACHINE:
     s->machine_path = value;
@@ -126,6 +130,14 @@ const char *settings_add_argument(arena *a, settings *s, const char *argument) {
   return add_selected(a, s, key, name, value ? value : "");
 }
 
+bool settings_names_file(const char *argument) {
+  size_t length = strcspn(argument, "=");
+  for (int i = PARAMS; i <= SPACES; i++)
+    if (length == strlen(options[i].key) && strncasecmp(argument, options[i].key, length) == 0)
+      return true;
+  return false;
+}
+
 const char *settings_help(arena *a) {
   static const char row[] = "%s\n      %-20s %s";
   const char *text = "Faster loops with the same results. Arguments, after -fplugin-arg-cmic-:";
@@ -134,57 +146,4 @@ const char *settings_help(arena *a) {
   text =
       arena_printf(a, row, text, "NEST.recipe=TEXT", "the recipe for FUNCTION.POSITION or a key");
   return arena_printf(a, row, text, "NEST.PARAMETER=N", "one value for that nest");
-}
-
-static bool selects(arena *a, const char *selector, const identity *nest) {
-  const char *place = arena_printf(a, "%s.%s", nest->function, nest->position);
-  return strcasecmp(selector, nest->key) == 0 ||
-         (name_ignores_case(nest->name) ? strcasecmp : strcmp)(selector, place) == 0;
-}
-
-/* Lays a recipe, values or both over what was asked before. A recipe keeps its origin. */
-static void overlay(arena *a, request *r, bool has_recipe, const recipe *from, const char *origin) {
-  if (has_recipe || !r->has_recipe)
-    r->origin = origin;
-  if (has_recipe) {
-    r->has_recipe = true;
-    r->recipe.off = from->off;
-    r->recipe.steps = from->steps;
-    CLONE_LIST(a, r->recipe.steps);
-    EACH (step, r->recipe.steps) {
-      CLONE_LIST(a, step->arguments);
-    }
-  }
-  EACH (p, from->parameters) {
-    recipe_set_value(a, &r->recipe, p->name, p->value);
-  }
-}
-
-static void overlay_entry(arena *a, request *r, const settings *s, const identity *nest) {
-  const params_entry *entry = params_find(&s->file, nest->name);
-  if (!entry)
-    return;
-  const char *origin = arena_printf(a, "%s:%d", s->params_path, entry->line);
-  if (!entry->fingerprint || strcasecmp(entry->fingerprint, nest->fingerprint) == 0)
-    overlay(a, r, entry->has_recipe, &entry->recipe, origin);
-  else
-    r->stale = arena_printf(a,
-                            "the entry at %s is stale and was ignored, because the nest has "
-                            "changed: tune it again, or set the fingerprint to \"%s\"",
-                            origin, nest->fingerprint);
-}
-
-request settings_request(arena *a, const settings *s, const identity *nest) {
-  static const char command_line[] = "the command line";
-  request r = {0};
-  EACH (o, s->overrides) {
-    if (!o->selector)
-      overlay(a, &r, o->has_recipe, &o->recipe, command_line);
-  }
-  overlay_entry(a, &r, s, nest);
-  EACH (o, s->overrides) {
-    if (o->selector && selects(a, o->selector, nest))
-      overlay(a, &r, o->has_recipe, &o->recipe, command_line);
-  }
-  return r;
 }

@@ -94,8 +94,7 @@ test_survives_inlining_across_files() {
   before=$(fingerprint m.c:f:1 -c m.c)
   echo 'void f(int, double *, double *); double x[99], y[9];
     int main(int n, char **v) { f(n, x, y); return x[1] > 0; }' >main.c
-  cmic -O2 -flto "$REMARKS" -c m.c main.c 2>remarks
-  assert_contains remarks 'with -flto, cmic works when linking'
+  cmic -O2 -flto -c m.c main.c
   for partition in one max; do
     assert_equal "$before" "$(fingerprint m.c:f:1 -flto -flto-partition=$partition m.o main.o)"
   done

@@ -1,0 +1,362 @@
+/* Gives a function's loops their pragmas, and ties the loops' names in these to source lines. */
+#include "recipe/pragma.h"
+
+#include "base/number.h"
+#include "recipe/text.h"
+#include "recipe/verbs.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { NO_LOOP = -1 };
+
+/* The loops from `first` to before `end`, whose names a pragma may use, and the one that gets it.
+ */
+typedef struct {
+  int first, end, owner;
+} span;
+
+typedef struct {
+  pragma_unit *unit;
+  arena *arena;
+  pragma_function *function;
+  pragma *pragma;
+  span span;
+  LIST(const char *) given; /* the names that earlier steps gave to loops */
+  const char *unknown;      /* the first name that was not found */
+} binder;
+
+static pragma_loop *loop_at(const binder *b, int number) { return &b->function->loops.at[number]; }
+
+static span nest_at(const binder *b, int top) {
+  int end = top + 1;
+  while (end < b->function->loops.count && loop_at(b, end)->parent >= top)
+    end++;
+  return (span){top, end, top};
+}
+
+static const char *counter_of(const pragma_loop *loop) {
+  return loop->counter ? loop->counter : "loop";
+}
+
+/* i, and for later loops of the span with that counter i_2, i_3... */
+static const char *name_at(const binder *b, int number) {
+  const char *counter = counter_of(loop_at(b, number));
+  int ordinal = 1;
+  for (int i = b->span.first; i < number; i++)
+    ordinal += strcasecmp(counter_of(loop_at(b, i)), counter) == 0;
+  return ordinal > 1 ? arena_printf(b->arena, "%s_%d", counter, ordinal) : counter;
+}
+
+/* The same in every pragma, wherever its span starts, unless a line has two such loops. */
+static const char *bound_name(const binder *b, int number) {
+  const pragma_loop *loop = loop_at(b, number);
+  const char *name = counter_of(loop);
+  for (int i = b->span.first; i < number; i++)
+    if (loop_at(b, i)->line == loop->line && strcasecmp(counter_of(loop_at(b, i)), name) == 0)
+      name = name_at(b, number);
+  return arena_printf(b->arena, "%s@%d", name, loop->line);
+}
+
+static int find_loop(const binder *b, const char *name) {
+  for (int i = b->span.first; i < b->span.end; i++)
+    if (strcasecmp(name_at(b, i), name) == 0)
+      return i;
+  return NO_LOOP;
+}
+
+static bool bind_argument(binder *b, recipe_argument *argument) {
+  const char *suffix = strchrnul(argument->name, '.');
+  const char *stem = arena_printf(b->arena, "%.*s", (int)(suffix - argument->name), argument->name);
+  EACH (name, b->given)
+    if (strcasecmp(*name, stem) == 0)
+      return true;
+  int found = find_loop(b, stem);
+  if (found == NO_LOOP)
+    b->unknown = b->unknown ? b->unknown : stem;
+  else
+    argument->name = arena_printf(b->arena, "%s%s", bound_name(b, found), suffix);
+  return found != NO_LOOP;
+}
+
+static recipe_steps bind_steps(binder *b, const recipe_steps *steps);
+
+static bool bind_step(binder *b, recipe_step *step) {
+  bool known = !step->alternatives.count;
+  CLONE_LIST(b->arena, step->alternatives);
+  EACH (alternative, step->alternatives) {
+    *alternative = bind_steps(b, alternative);
+    known |= alternative->count > 0;
+  }
+  CLONE_LIST(b->arena, step->arguments);
+  for (int i = 0; i < step->arguments.count; i++)
+    known &= !verb_takes_loop(step->verb, i) || bind_argument(b, &step->arguments.at[i]);
+  for (int i = 0; known && i < step->names.count; i++)
+    PUSH(b->arena, b->given, step->names.at[i]);
+  return known;
+}
+
+/* Copies of the steps that name only loops of the span. */
+static recipe_steps bind_steps(binder *b, const recipe_steps *steps) {
+  recipe_steps bound = {0};
+  EACH (step, *steps) {
+    recipe_step copy = *step;
+    if (bind_step(b, &copy))
+      PUSH(b->arena, bound, copy);
+  }
+  return bound;
+}
+
+static void enter(binder *b, span s) {
+  b->span = s;
+  b->unknown = NULL;
+  b->given.count = 0;
+  for (int i = s.first; i != NO_LOOP; i = loop_at(b, i)->parent) {
+    recipe_step_list earlier = recipe_all_steps(b->arena, &loop_at(b, i)->recipe.steps);
+    EACH (step, earlier)
+      EACH (name, (*step)->names)
+        PUSH(b->arena, b->given, *name);
+  }
+}
+
+static void report_unknown(binder *b) {
+  for (int i = b->span.first; i < b->span.end; i++)
+    PUSH(b->arena, b->given, name_at(b, i));
+  PUSH(b->arena, b->given, NULL);
+  b->pragma->error = arena_printf(
+      b->arena, "unknown loop '%s' in the nest at line %d; did you mean '%s'?", b->unknown,
+      loop_at(b, b->span.first)->line, text_nearest(b->unknown, b->given.at));
+}
+
+/* Facts. */
+
+static bool is_verb(const recipe_step *step, const char *name) {
+  return strcmp(step->verb, name) == 0;
+}
+
+/* The loops of a macro all have its place. */
+static bool shares_place(const binder *b, int number, bool with_inner_ones) {
+  int next = with_inner_ones ? number + 1 : nest_at(b, number).end;
+  return next < b->function->loops.count && loop_at(b, next)->place == loop_at(b, number)->place;
+}
+
+static recipe_steps bind_claims(binder *b) {
+  recipe_steps claims = {0};
+  EACH (fact, b->pragma->recipe.facts) {
+    recipe_step claim = *fact;
+    if (!is_verb(fact, "independent"))
+      continue;
+    if (!claim.arguments.count)
+      PUSH(b->arena, claim.arguments, (recipe_argument){.name = name_at(b, b->span.first)});
+    PUSH(b->arena, claims, claim);
+  }
+  return bind_steps(b, &claims);
+}
+
+static const recipe_step *section_of(const pragma *p) {
+  EACH (fact, p->recipe.facts)
+    if (is_verb(fact, "section"))
+      return fact;
+  return NULL;
+}
+
+static int loop_around(const binder *b, long place) {
+  int found = b->function->loops.count - 1;
+  while (found >= 0 && (loop_at(b, found)->place > place || loop_at(b, found)->end < place))
+    found--;
+  return found;
+}
+
+/* A section runs to the next one in the same loop, or to the end of that. */
+static void bind_section(binder *b, recipe_step section) {
+  int owner = loop_around(b, b->pragma->place);
+  if (owner == NO_LOOP) {
+    b->pragma->warning = "it is ignored: a section must start before a statement inside a loop";
+    return;
+  }
+  recipe *r = &loop_at(b, owner)->recipe;
+  EACH (earlier, r->facts) {
+    if (!is_verb(earlier, "section"))
+      continue;
+    recipe_argument *numbers = earlier->arguments.at;
+    if (numbers[0].number == section.arguments.at[0].number) {
+      b->pragma->error = arena_printf(b->arena, "section %ld already starts at line %d",
+                                      numbers[0].number, earlier->line);
+      return;
+    }
+    numbers[2].number = lesser(numbers[2].number, section.line - 1);
+  }
+  CLONE_LIST(b->arena, section.arguments);
+  PUSH(b->arena, section.arguments, (recipe_argument){.number = section.line});
+  PUSH(b->arena, section.arguments, (recipe_argument){.number = loop_at(b, owner)->last_line});
+  PUSH(b->arena, r->facts, section);
+  b->pragma->taken = true;
+}
+
+/* The function's section with the nearest number, and of these the one nearest to the pragma. */
+static const pragma *find_section(const binder *b, long number) {
+  const pragma *best = NULL;
+  long least[2] = {LONG_MAX, LONG_MAX};
+  EACH (p, b->unit->pragmas) {
+    if (!section_of(p) || loop_around(b, p->place) == NO_LOOP)
+      continue;
+    long gaps[2] = {labs(section_of(p)->arguments.at[0].number - number),
+                    labs(p->place - b->pragma->place)};
+    if (gaps[0] < least[0] || (gaps[0] == least[0] && gaps[1] < least[1])) {
+      memcpy(least, gaps, sizeof gaps);
+      best = p;
+    }
+  }
+  return best;
+}
+
+/* A chain goes with its last section. */
+static void bind_chain(binder *b, const recipe_step *chain) {
+  const pragma *found = NULL;
+  EACH (id, chain->arguments) {
+    found = find_section(b, id->number);
+    if (!found) {
+      b->pragma->error = "the loops of this function have no sections";
+      return;
+    }
+    long nearest = section_of(found)->arguments.at[0].number;
+    if (nearest != id->number) {
+      b->pragma->error =
+          arena_printf(b->arena, "unknown section %ld; did you mean %ld?", id->number, nearest);
+      return;
+    }
+  }
+  PUSH(b->arena, loop_at(b, loop_around(b, found->place))->recipe.facts, *chain);
+  b->pragma->taken = true;
+}
+
+/* Nests. */
+
+static const char *conflict(const binder *b, const recipe *r, const recipe_steps *steps) {
+  if (r->off ? steps->count : b->pragma->recipe.off && r->steps.count)
+    return "'off' cannot be combined with transformations";
+  int total = recipe_all_steps(b->arena, &r->steps).count + r->facts.count;
+  return total > RECIPE_MOST_STEPS ? "the nest has over 1000 steps" : NULL;
+}
+
+/* Gives the span's owner the steps that name only its loops. Returns whether that was all. */
+static bool give(binder *b, span s) {
+  const recipe *own = &b->pragma->recipe;
+  recipe *r = &loop_at(b, s.owner)->recipe;
+  enter(b, s);
+  recipe_steps claims = bind_claims(b), steps = bind_steps(b, &own->steps);
+  const char *error = conflict(b, r, &steps);
+  if (error) {
+    b->pragma->error = error;
+    return false;
+  }
+  EACH (claim, claims)
+    PUSH(b->arena, r->facts, *claim);
+  EACH (step, steps)
+    PUSH(b->arena, r->steps, *step);
+  for (int i = 0; steps.count && i < own->ranges.count; i++)
+    recipe_set_range(b->arena, r, &own->ranges.at[i]);
+  r->off |= own->off;
+  r->stated |= steps.count || (own->stated && !own->steps.count);
+  if (b->unknown)
+    report_unknown(b);
+  b->pragma->taken |= !b->unknown;
+  return !b->unknown;
+}
+
+static bool knows_all(binder *b, span s, const recipe_steps *steps) {
+  enter(b, s);
+  bind_steps(b, steps);
+  return !b->unknown;
+}
+
+/* Whether each step finds its loops in one of the scope's nests. */
+static bool splits_over_nests(binder *b, span scope) {
+  EACH (step, b->pragma->recipe.steps) {
+    bool found = false;
+    for (int top = scope.first; top < scope.end && !found; top = nest_at(b, top).end)
+      found = knows_all(b, nest_at(b, top), &(recipe_steps){step, 1, 1});
+    if (!found)
+      return false;
+  }
+  return true;
+}
+
+/* Each nest of a scope gets the steps that name its loops. Steps that join nests go to the loop
+   around them. */
+static void bind_scope(binder *b) {
+  pragma *p = b->pragma;
+  int count = b->function->loops.count;
+  span scope = {0};
+  while (scope.first < count && loop_at(b, scope.first)->place < p->from)
+    scope.first++;
+  for (scope.end = scope.first;
+       scope.end < count && loop_at(b, scope.end)->place <= lesser(p->to, p->limit);)
+    scope.end = nest_at(b, scope.end).end;
+  if (scope.first == scope.end)
+    return;
+  scope.owner = loop_at(b, scope.first)->parent;
+  bool splits = splits_over_nests(b, scope);
+  if (splits || nest_at(b, scope.first).end == scope.end ||
+      !knows_all(b, scope, &p->recipe.steps)) {
+    for (int top = scope.first; top < scope.end; top = nest_at(b, top).end)
+      give(b, nest_at(b, top));
+    p->taken |= splits && p->recipe.steps.count > 1;
+  } else if (scope.owner != NO_LOOP) {
+    give(b, scope);
+  } else {
+    p->warning = "it is ignored: a step can join two nests only if a loop is around both";
+  }
+}
+
+static bool claims_independence(const pragma *p, bool of_no_named_loop) {
+  EACH (fact, p->recipe.facts)
+    if (is_verb(fact, "independent") && (!of_no_named_loop || !fact->arguments.count))
+      return true;
+  return false;
+}
+
+/* A claim is unchecked, so it must not go astray: it stays in its block. */
+static void bind_next_nest(binder *b) {
+  const pragma_function *f = b->function;
+  pragma *p = b->pragma;
+  int top = 0;
+  while (top < f->loops.count && loop_at(b, top)->place < p->place)
+    top++;
+  long limit = lesser(p->limit, p->second_loop);
+  if (claims_independence(p, false))
+    limit = lesser(limit, p->block_end);
+  if (top == f->loops.count || loop_at(b, top)->place >= limit) {
+    if (!p->warning && p->place >= f->place && p->first_loop > lesser(f->end, limit))
+      p->warning = PRAGMA_LACKS_LOOP;
+  } else if (shares_place(b, top, false)) {
+    p->warning = "it is ignored: its macro holds several nests";
+  } else if (shares_place(b, top, true) && claims_independence(p, true)) {
+    p->error = "in a macro with several loops, name the one that is independent";
+  } else {
+    give(b, nest_at(b, top));
+  }
+}
+
+static bool may_concern(const pragma *p, const pragma_function *f) {
+  if (p->to)
+    return p->from <= f->end && p->to >= f->place;
+  return p->place <= f->end && (p->place >= f->place ||
+                                (!f->is_nested && lesser(p->block_end, p->first_loop) >= f->place));
+}
+
+void pragma_bind(pragma_unit *u, pragma_function *f) {
+  binder b = {.unit = u, .arena = u->arena, .function = f};
+  EACH (p, u->pragmas) {
+    if (!may_concern(p, f))
+      continue;
+    b.pragma = p;
+    EACH (fact, p->recipe.facts)
+      if (is_verb(fact, "section") && p->place >= f->place && p->place <= f->end)
+        bind_section(&b, *fact);
+      else if (is_verb(fact, "dependence"))
+        bind_chain(&b, fact);
+    if (p->recipe.stated || claims_independence(p, false))
+      (p->to ? bind_scope : bind_next_nest)(&b);
+  }
+}
