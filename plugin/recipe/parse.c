@@ -138,7 +138,8 @@ static const char *parse_alternatives(parser *p, recipe_steps *into) {
     return tokens_expected(&p->text, "'(' and the alternatives");
   do {
     recipe_steps alternative = {0};
-    const char *error = parse_statement(p, &alternative);
+    const char *error = tokens_take(&p->text, '{') ? parse_sequence(p, '}', &alternative)
+                                                   : parse_statement(p, &alternative);
     if (error)
       return error;
     PUSH(p->arena, step.alternatives, alternative);

@@ -133,6 +133,16 @@ TEST(updates_keep_other_entries_and_comments) {
   assert_string_equal(recipe_of("m.c:h:1"), "jam(i,3)");
 }
 
+TEST(updates_keep_the_users_space) {
+  write_text("version = 1; definitions = [\"define two(L) { jam(L,2) }\"];\n"
+             "nests = ({ nest = \"m.c:f:1\"; recipe = (\"any(two(i),none)\", \"lanes(j)\"); });");
+  for (long size = 3; size <= 4; size++) {
+    assert_null(update("p.cfg", "m.c:f:1", NULL, size));
+    assert_string_equal(read_back().entries.at[0].space_text, "any(two(i),none); lanes(j)");
+  }
+  assert_string_equal(recipe_of("m.c:f:1"), "jam(i,4)");
+}
+
 TEST(updates_keep_links_and_permissions) {
   write_text("version = 1;");
   assert_int_equal(chmod("p.cfg", 0640) || symlink("p.cfg", "link"), 0);
@@ -160,6 +170,7 @@ int main(void) {
       cmocka_unit_test(mistakes_are_named_with_their_line),
       cmocka_unit_test(any_text_survives_writing),
       cmocka_unit_test(updates_keep_other_entries_and_comments),
+      cmocka_unit_test(updates_keep_the_users_space),
       cmocka_unit_test(updates_keep_links_and_permissions),
       cmocka_unit_test(failed_updates_lose_nothing),
   };

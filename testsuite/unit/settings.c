@@ -4,7 +4,6 @@
 #include "recipe/settings.h"
 
 static arena *a;
-static const recipe *pragmas;
 
 static const char file[] =
     "version = 1; nests = (\n"
@@ -19,7 +18,7 @@ static request ask(const char *position, const char *fingerprint, const char *co
   for (; *arguments; arguments++)
     assert_null(settings_add_argument(a, &s, *arguments));
   const char *name = arena_printf(a, "m.c:f:%s", position);
-  identity nest = {name, name_key(a, name), fingerprint, "m.c", "f", position, .pragmas = pragmas};
+  identity nest = {name, name_key(a, name), fingerprint, "m.c", "f", position, .line = 1};
   return settings_request(a, &s, &nest);
 }
 
