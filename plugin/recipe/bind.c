@@ -232,23 +232,15 @@ static void bind_chain(binder *b, const recipe_step *chain) {
 
 /* Nests. */
 
-static const char *conflict(const binder *b, const recipe *r, const recipe_steps *steps) {
-  if (r->off ? steps->count : b->pragma->recipe.off && r->steps.count)
-    return "'off' cannot be combined with transformations";
-  int total = recipe_all_steps(b->arena, &r->steps).count + r->facts.count;
-  return total > RECIPE_MOST_STEPS ? "the nest has over 1000 steps" : NULL;
-}
-
-/* Gives the span's owner the steps that name only its loops. Returns whether that was all. */
-static bool give(binder *b, span s) {
+/* Gives the span's owner the steps that name only its loops. */
+static void give(binder *b, span s) {
   const recipe *own = &b->pragma->recipe;
   recipe *r = &loop_at(b, s.owner)->recipe;
   enter(b, s);
   recipe_steps claims = bind_claims(b), steps = bind_steps(b, &own->steps);
-  const char *error = conflict(b, r, &steps);
-  if (error) {
-    b->pragma->error = error;
-    return false;
+  if (r->off ? steps.count : own->off && r->steps.count) {
+    b->pragma->error = "'off' cannot be combined with transformations";
+    return;
   }
   EACH (claim, claims)
     PUSH(b->arena, r->facts, *claim);
@@ -261,7 +253,6 @@ static bool give(binder *b, span s) {
   if (b->unknown)
     report_unknown(b);
   b->pragma->taken |= !b->unknown;
-  return !b->unknown;
 }
 
 static bool knows_all(binder *b, span s, const recipe_steps *steps) {
@@ -345,6 +336,19 @@ static bool may_concern(const pragma *p, const pragma_function *f) {
                                 (!f->is_nested && lesser(p->block_end, p->first_loop) >= f->place));
 }
 
+/* Several pragmas together may be over a limit of the language. */
+static void check_whole(pragma_unit *u, recipe *r) {
+  const char *error = recipe_parse_in(u->arena, recipe_text(u->arena, r, false),
+                                      &(recipe_scope){.is_bound = true}, &(recipe){0});
+  if (!error)
+    return;
+  int line = (r->steps.count ? r->steps : r->facts).at[0].line;
+  EACH (p, u->pragmas)
+    if (p->line == line)
+      *p = (pragma){.line = line, .place = p->place, .error = error};
+  *r = (recipe){0};
+}
+
 void pragma_bind(pragma_unit *u, pragma_function *f) {
   binder b = {.unit = u, .arena = u->arena, .function = f};
   EACH (p, u->pragmas) {
@@ -359,4 +363,7 @@ void pragma_bind(pragma_unit *u, pragma_function *f) {
     if (p->recipe.stated || claims_independence(p, false))
       (p->to ? bind_scope : bind_next_nest)(&b);
   }
+  EACH (loop, f->loops)
+    if (loop->recipe.steps.count + loop->recipe.facts.count)
+      check_whole(u, &loop->recipe);
 }

@@ -79,7 +79,8 @@ run_case tile applies product 'tile(i,24,k,10,j,16); tile(i,5)'
 run_case unroll_whole applies taps 'unroll(k,5); lanes(j)'
 run_case unroll_in_part applies chain 'unroll(j,4)'
 
-run_case illegal_jam refused scratch 'jam(i,2)' 'it would reorder the uses of work, written at line 60'
+run_case illegal_jam refused scratch 'jam(i,2)' \
+  'it would reorder the uses of work, read at line 62 and written at line 60, at distance (1,*)'
 run_case illegal_fuse refused ahead 'fuse(j,k)' \
   'it would reorder the uses of a, written at line 24 and read at line 26'
 run_case unknown_loop refused chain 'jam(m,2)' 'there is no loop m; the loops are i, j'
