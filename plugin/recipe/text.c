@@ -3,6 +3,7 @@
 #include "base/number.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,9 +41,11 @@ static int distance(const char *from, const char *to) {
 
 const char *text_nearest(const char *word, const char *const *words) {
   const char *nearest = *words;
-  for (; *words; words++)
-    if (distance(word, *words) < distance(word, nearest))
-      nearest = *words;
+  for (int least = INT_MAX; *words; words++) {
+    int edits = distance(word, *words);
+    nearest = edits < least ? *words : nearest;
+    least = (int)lesser(least, edits);
+  }
   return nearest;
 }
 
