@@ -21,7 +21,9 @@ bool always_reaches(basic_block from, basic_block join, const block_order &order
       if (e->dest == join || inner_back_edge || !seen.insert(e->dest).second)
         continue;
       if (!flow_bb_inside_loop_p(join->loop_father, e->dest) ||
-          order[e->dest->index] > order[join->index] || order[e->dest->index] <= order[from->index])
+          (e->dest->loop_father == join->loop_father &&
+           order[e->dest->index] > order[join->index]) ||
+          order[e->dest->index] <= order[from->index])
         return false;
       pending.push_back(e->dest);
     }

@@ -19,9 +19,11 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/outline.cc plugin/gcc/outline.h \
   plugin/gcc/pass.cc plugin/gcc/pass.h \
   plugin/gcc/plugin.cc plugin/gcc/plugin.h \
+  plugin/gcc/pragma-loops.cc \
+  plugin/gcc/pragma-report.cc \
+  plugin/gcc/pragma-source.h \
+  plugin/gcc/pragma.cc plugin/gcc/pragma.h \
   plugin/gcc/profile-size.cc \
   plugin/gcc/profile.cc plugin/gcc/profile.h \
   plugin/gcc/reminder.cc plugin/gcc/reminder.h \
   plugin/gcc/scalars.cc plugin/gcc/scalars.h
-
-include plugin/gcc/pragma.mk

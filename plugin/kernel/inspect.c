@@ -34,6 +34,27 @@ span inspect_offsets(lowering *l, reference r, const reach *how, int term) {
   return found;
 }
 
+void inspect_expectations(guard *g) {
+  lowering *l = g->lowering;
+  kernel *k = l->k;
+  node_list leaves = tree_statements(l->nest, l->nest->root);
+  EACH (leaf, leaves) {
+    const statement *s = (*leaf)->statement;
+    if (!s->expects)
+      continue;
+    int holds = kernel_variable(k, kernel_true(k));
+    variable_list counters = footprint_counters(l->nest, *leaf, s->expects - 1);
+    scan points = scan_begin(l, &s->domain, &counters);
+    instance in = body_instance(l, *leaf);
+    kernel_if_rarely(k, kernel_not(k, body_value(l, &in, s->expects - 1)));
+    kernel_set(k, holds, kernel_not(k, kernel_true(k)));
+    kernel_end_if(k);
+    points.while_true = holds + 1;
+    scan_end(l, &points);
+    guard_require(g, kernel_get(k, holds), ASSUMPTION_FAILED);
+  }
+}
+
 /* A record of the addresses that one owner touches. Its lowest bit says whether it writes there. */
 enum { RECORD_LOW = 0, RECORD_HIGH = 8, RECORD_OWNER = 16, RECORD_BYTES = 24 };
 

@@ -145,6 +145,7 @@ typedef struct {
   int count;
   counting counters[MAX_DEPTH];
   int lasts[MAX_DEPTH];
+  int while_true; /* 1 + a variable that ends the loops when it is false, or 0 */
 } scan;
 
 scan scan_begin(lowering *l, const domain *where, const variable_list *counters);

@@ -122,6 +122,7 @@ static void lower_guard(lowering *l, const version_list *versions, const char *t
   guard_require(&g, fits_some_version(l, versions), TOO_SMALL);
   guard_assumptions(&g);
   guard_memory(&g);
+  inspect_expectations(&g);
   for (int i = 0; i < versions->count; i++) {
     const version *v = &versions->at[i];
     kernel_if(k, i == versions->count - 1

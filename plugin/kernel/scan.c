@@ -23,7 +23,8 @@ scan scan_begin(lowering *l, const domain *where, const variable_list *counters)
 void scan_end(lowering *l, scan *s) {
   while (s->count--) {
     lower_close(l);
-    kernel_count_to(l->k, s->counters[s->count], s->lasts[s->count], 1);
+    kernel_count_while(l->k, s->counters[s->count], s->lasts[s->count], 1,
+                       s->while_true ? kernel_get(l->k, s->while_true - 1) : kernel_true(l->k));
     kernel_end_if(l->k);
   }
   kernel_end_if(l->k);

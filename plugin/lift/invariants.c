@@ -35,6 +35,24 @@ static bool find_certain_read(lifter *l, int at, domain *where) {
   return false;
 }
 
+/* A load that data may skip can be hoisted for the sake of another of the same variable. */
+static bool find_read_elsewhere(lifter *l, int at, domain *where) {
+  const source_op *load = lift_op(l, at);
+  origin read = source_origin(l->source, load->op.arg[0]);
+  EACH (o, l->source->ops) {
+    if (o->op.code != OP_LOAD || o->op.type != load->op.type || read.moves ||
+        source_encloses(l->source, load->loop, o->loop))
+      continue;
+    origin same = source_origin(l->source, o->op.arg[0]);
+    bool exactly = false;
+    if (same.root == read.root && same.offset == read.offset && !same.moves)
+      *where = lift_op_domain(l, (int)(o - l->source->ops.at), &exactly);
+    if (exactly)
+      return true;
+  }
+  return false;
+}
+
 bool lift_cannot_fault(lifter *l, int at) {
   const source_op *load = lift_op(l, at);
   domain where;
@@ -55,7 +73,8 @@ static int hoist(lifter *l, int at, op load) {
   const source_op *original = lift_op(l, at);
   hoisted_load hoisted = {.safe = original->safe, .facts = original->facts};
   if (looks_overwritten(l, original) ||
-      (!hoisted.safe && !find_certain_read(l, at, &hoisted.where)))
+      (!hoisted.safe && !find_certain_read(l, at, &hoisted.where) &&
+       !find_read_elsewhere(l, at, &hoisted.where)))
     return NO_OP;
   nest *n = l->nest;
   int count = n->invariants.ops.count;

@@ -112,6 +112,9 @@ void lift_check_stops(lifter *l);
 int lift_remainder_test(lifter *l, int loop, domain *where);
 void lift_strides(nest *n, node *loop);
 
+/* expect.c: drops the tests for zero factors that the guard can make ahead. */
+void lift_expectations(nest *n);
+
 /* statements.c: builds the nest's tree. */
 void lift_statements(lifter *l, float_rules rules);
 

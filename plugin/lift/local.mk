@@ -2,6 +2,7 @@ plugin_libcore_a_SOURCES += \
   plugin/lift/access.c \
   plugin/lift/arrays.c \
   plugin/lift/domains.c \
+  plugin/lift/expect.c \
   plugin/lift/induction.c \
   plugin/lift/invariants.c \
   plugin/lift/lift.c plugin/lift/lift.h \

@@ -34,6 +34,7 @@ typedef struct {
   segment *segments;
   const memref **cells, **last_cells;
   int *readers, *repeat_costs;
+  LIST(int) unfinished;     /* carries with a cell, whose next value is not stored there yet */
   const memref *errno_cell; /* keeps calls in order where they can leave different values */
   int errno_setters;
 } builder;
@@ -112,12 +113,23 @@ static const memref *carry_cell(builder *b, int carry) {
   if (b->cells[carry])
     return b->cells[carry];
   b->cells[carry] = cell;
+  PUSH(l->arena, b->unfinished, carry);
   if (!takes_over)
     export_value(b, loop->first_segment - 1, cell, initial);
-  int next_holder = holder_of(l, o->op.arg[1]);
-  if (next_holder == NO_OP || carry_cell(b, next_holder) != cell)
-    export_value(b, loop->last_segment, cell, o->op.arg[1]);
   return cell;
+}
+
+/* A carry's next value waits until no other is in the making, which it might need and make twice.
+ */
+static void finish_carries(builder *b) {
+  lifter *l = b->lifter;
+  while (b->unfinished.count) {
+    int carry = b->unfinished.at[--b->unfinished.count];
+    int next = lift_op(l, carry)->op.arg[1];
+    int next_holder = holder_of(l, next);
+    if (next_holder == NO_OP || carry_cell(b, next_holder) != b->cells[carry])
+      export_value(b, loop_of(l, carry)->last_segment, b->cells[carry], next);
+  }
 }
 
 /* The cell that a value is left in by the last iteration of a loop that tests last. */
@@ -464,6 +476,7 @@ void lift_statements(lifter *l, float_rules rules) {
       int flag = carry_cell(&b, s->loops.at[loop].running)->array;
       l->nest->variables.at[l->loops[loop].counter].flag = flag + 1;
     }
+  finish_carries(&b);
   lift_arrays(l);
   l->nest->root = tree_new_root(l->nest);
   if (!l->refusal.text)

@@ -136,6 +136,17 @@ static poly by_constant(lifter *l, int at, long by) {
   return divides ? floor_of(l, x, divisor) : modulo(l, x, divisor);
 }
 
+/* GCC copies a computation into both arms of a branch when it threads jumps. */
+static poly same_either_way(lifter *l, int at) {
+  const op *o = &lift_op(l, at)->op;
+  poly yes = lift_poly(l, o->arg[1]);
+  poly no = lift_poly(l, o->arg[2]);
+  poly gap = poly_add(l->arena, yes, -1, no);
+  if (gap.broken || gap.terms.count || yes.exact != no.exact || poly_has_data(&yes))
+    return opaque(l, at);
+  return poly_needing(l->arena, yes, &no);
+}
+
 static poly find_poly(lifter *l, int at) {
   const source_op *s = lift_op(l, at);
   const op *o = &s->op;
@@ -150,6 +161,8 @@ static poly find_poly(lifter *l, int at) {
     return lift_exit_poly(l, at);
   case OP_CONVERT:
     return conversion(l, at);
+  case OP_SELECT:
+    return same_either_way(l, at);
   case OP_ADD:
   case OP_SUBTRACT:
   case OP_MULTIPLY:

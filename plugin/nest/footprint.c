@@ -18,6 +18,24 @@ bool footprint_can_run_ahead(const nest *n, const statement *s, bool *marks) {
   return true;
 }
 
+static bool walks_row(const nest *n, const statement *s, int at, int counter) {
+  const op *o = &s->ops.at[at];
+  if (o->code == OP_LOAD && o->arg[0] == NO_OP)
+    return nest_uses(n, statement_ref(s, o)->subscripts, counter);
+  return o->arg[0] != NO_OP && walks_row(n, s, o->arg[0], counter);
+}
+
+variable_list footprint_counters(nest *n, const node *leaf, int at) {
+  variable_list counters = tree_counters(n, leaf);
+  unsigned variance = statement_variance(n, leaf->statement, &counters)[at];
+  variable_list found = {0};
+  for (int along_rows = 0; along_rows <= 1; along_rows++)
+    for (int c = 0; c < counters.count; c++)
+      if (variance >> c & 1 && walks_row(n, leaf->statement, at, counters.at[c]) == along_rows)
+        PUSH(n->arena, found, counters.at[c]);
+  return found;
+}
+
 static bool inspect(nest *n, reference r, reach *found) {
   const statement *s = r.leaf->statement;
   const op *o = reference_op(r);
@@ -25,8 +43,6 @@ static bool inspect(nest *n, reference r, reach *found) {
   marks[o->arg[0]] = true;
   if (!footprint_can_run_ahead(n, s, marks))
     return false;
-  variable_list counters = tree_counters(n, r.leaf);
-  const unsigned *variance = statement_variance(n, s, &counters);
   found->guarded = o->guard != NO_OP && marks[o->guard];
   variable_list pending = {0};
   PUSH(n->arena, pending, o->arg[0]);
@@ -38,9 +54,7 @@ static bool inspect(nest *n, reference r, reach *found) {
       PUSH(n->arena, pending, s->ops.at[term.op].arg[1]);
       continue;
     }
-    for (int c = 0; c < counters.count; c++)
-      if (variance[term.op] >> c & 1)
-        PUSH(n->arena, term.counters, counters.at[c]);
+    term.counters = footprint_counters(n, r.leaf, term.op);
     EACH (counter, term.counters)
       if (stop_is_possible(n, *counter))
         return false;

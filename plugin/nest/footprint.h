@@ -32,6 +32,9 @@ reach footprint_reach(nest *n, reference r);
    they read. */
 bool footprint_can_run_ahead(const nest *n, const statement *s, bool *marks);
 
+/* The counters that an operation changes with, those that walk along rows last. */
+variable_list footprint_counters(nest *n, const node *leaf, int at);
+
 /* Whether only a test at run time can show that two different arrays do not disturb each other. */
 bool footprint_may_clash(const nest_array *a, const nest_array *b);
 bool footprint_may_overwrite(const nest_array *array, const hoisted_load *load);

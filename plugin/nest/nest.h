@@ -84,6 +84,7 @@ typedef struct {
   LIST(affine) indices;
   bool thin;      /* runs only on a boundary of the loops around it */
   bool skippable; /* the source skips a loop around it, depending on data */
+  int expects; /* in the source's tree: 1 + an operation that the guard finds true at every point */
 } statement;
 
 /* A loop, a statement, or the root, which holds a sequence and has no counter. */

@@ -417,6 +417,13 @@ static void read_section(parser *p) {
   PUSH(p->nest->arena, p->nest->sections, s);
 }
 
+static void read_expectation(parser *p) {
+  int test = words_reference(p->words, "operation", "%", p->statement->ops.count);
+  if (p->statement->ops.at[test].type != T_BOOL)
+    words_fail(p->words, "%%%d is not bool", test);
+  p->statement->expects = test + 1;
+}
+
 typedef enum { BEFORE_TREE, IN_TREE, IN_STATEMENT } place;
 
 static const struct {
@@ -438,6 +445,7 @@ static const struct {
     {"statement", IN_TREE, read_statement},
     {"ref", IN_STATEMENT, read_ref},
     {"op", IN_STATEMENT, read_statement_op},
+    {"expect", IN_STATEMENT, read_expectation},
 };
 
 static void read_line(parser *p) {

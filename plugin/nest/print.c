@@ -87,6 +87,8 @@ static void print_statement(FILE *out, const nest *n, const statement *s, int in
     fprintf(out, "%*sop", indent + 2, "");
     print_op(out, i, &s->ops.at[i]);
   }
+  if (s->expects)
+    fprintf(out, "%*sexpect %%%d\n", indent + 2, "", s->expects - 1);
 }
 
 static void print_body(FILE *out, const nest *n, const node *parent, int indent) {

@@ -5,6 +5,7 @@
 statement *statement_derive(nest *n, const statement *s) {
   statement *copy = arena_copy(n->arena, s, sizeof *s);
   copy->id = copy->lineage = n->statement_count++;
+  copy->expects = 0;
   return copy;
 }
 

@@ -1,6 +1,10 @@
 /* Lanes and copies for loops that keep their order. */
 #include "plan/planner.h"
 
+#include "nest/statement.h"
+
+#include <stdlib.h>
+
 #include <math.h>
 
 enum { MOST_VECTORS = 8, MOST_COPIES = 16, USUAL_COPIES = 4, LARGEST_SKEW = 3 };
@@ -56,6 +60,41 @@ plan blocks_in_place(planner *p, const plan *from, const char *name) {
   best = plan_better(best, with_pack(p, &best, name));
   plan inside = lanes_inside(p, with_pack(p, from, name), loop);
   return plan_better(best, inside.root ? plan_refine(p, from, inside) : inside);
+}
+
+/* Whether a reference would have its lanes far apart, and comes back to its cells often. */
+static bool is_worth_copying(planner *p, reference r, const node *loop) {
+  nest *n = p->nest;
+  const memref *ref = reference_memref(r);
+  long step = 0;
+  bool returns = false;
+  for (const node *inner = r.leaf->parent; inner != loop; inner = inner->parent)
+    returns |= !memref_uses(n, ref, inner->counter);
+  return returns && n->arrays.at[ref->array].kind == ARRAY_MEMORY &&
+         memref_uses(n, ref, loop->counter) &&
+         !(memref_step(n, ref, loop->counter, &step) &&
+           labs(step) == scalar_bytes(reference_op(r)->type));
+}
+
+/* Independent problems that each have their own rows go side by side in a copy. */
+plan blocks_on_copies(planner *p, const plan *from, const char *name) {
+  nest *n = p->nest;
+  const node *loop = plan_loop(from, name);
+  reference_list references = depend_list(n, model_heaviest(&p->model, loop), NO_OP);
+  bool *tried = NEW_ARRAY(n->arena, bool, n->arrays.count);
+  plan copied = *from;
+  EACH (r, references) {
+    int array = reference_memref(*r)->array;
+    if (tried[array] || !is_worth_copying(p, *r, loop))
+      continue;
+    domain later = depend_carried(n, loop);
+    if (depend_find(n, loop, loop, &later, CLASH_ANY, NULL))
+      return *from;
+    tried[array] = true;
+    plan next = plan_then(p, &copied, "pad(%s,%s)", n->arrays.at[array].name, name);
+    copied = next.root ? next : copied;
+  }
+  return copied.root == from->root ? *from : plan_refine(p, &copied, with_lanes(p, &copied, name));
 }
 
 /* Whether rows of the skewed loop would depend on each other within one of its iterations. */

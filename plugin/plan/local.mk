@@ -8,12 +8,15 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/decide.c plugin/plan/decide.h \
   plugin/plan/demand.c plugin/plan/demand.h \
   plugin/plan/describe.c \
+  plugin/plan/directions.c plugin/plan/directions.h \
+  plugin/plan/follow.c plugin/plan/follow.h \
   plugin/plan/latency.c \
   plugin/plan/machine.c plugin/plan/machine.h \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
   plugin/plan/search.c \
   plugin/plan/sizes.c plugin/plan/sizes.h \
+  plugin/plan/space.c plugin/plan/space.h \
   plugin/plan/steps.c \
   plugin/plan/stress.c plugin/plan/stress.h \
   plugin/plan/time.c \

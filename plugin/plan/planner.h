@@ -62,13 +62,15 @@ enum {
   MAY_PRIVATIZE = 4,
   MAY_PEEL = 8,
   MAY_SPECULATE = 16,
-  MAY_DO_ALL = 31
+  MAY_REVERSE = 32,
+  MAY_DO_ALL = 63
 };
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);
 
 /* Strategies. blocks.c: lanes and copies, with the loops left in their order. */
 plan blocks_in_place(planner *p, const plan *from, const char *name);
+plan blocks_on_copies(planner *p, const plan *from, const char *name);
 plan blocks_on_wavefront(planner *p, const plan *from, const char *name);
 void blocks_draft_lanes(draft *d, const char *loop, long vectors);
 void blocks_draft_jam(draft *d, const char *loop, long copies);

@@ -136,6 +136,30 @@ static plan try_speculating(planner *p, const plan *from, const node *loop, unsi
   return eager.root ? search_loop(p, &eager, loop->name, freedom & ~MAY_SPECULATE) : *from;
 }
 
+/* Whether the far end of `inner` comes nearer as a loop from `top` inwards goes on. */
+static bool runs_against(nest *n, const node *top, const node *inner) {
+  node_list leaves = tree_statements(n, inner);
+  EACH (condition, leaves.at[0]->statement->domain)
+    for (const node *outer = inner->parent; tree_contains(top, outer); outer = outer->parent)
+      if (affine_factor(condition, inner->counter) == -1 &&
+          affine_factor(condition, outer->counter) == -1)
+        return true;
+  return false;
+}
+
+/* A triangle that is worked from its far corner blocks like any other once its loops agree. */
+static plan try_reversing(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  plan agreed = *from;
+  node_list loops = tree_loops(p->nest, loop);
+  EACH (inner, loops)
+    if (runs_against(p->nest, loop, *inner)) {
+      plan next = plan_then(p, &agreed, "reverse(%s)", (*inner)->name);
+      agreed = next.root ? next : agreed;
+    }
+  return agreed.root == from->root ? *from
+                                   : search_loop(p, &agreed, loop->name, freedom & ~MAY_REVERSE);
+}
+
 static plan try_splitting(planner *p, const plan *from, const node *loop) {
   plan split = plan_then(p, from, "split(%s)", loop->name);
   if (!split.root)
@@ -151,6 +175,14 @@ static plan try_in_place(planner *p, const plan *from, const node *loop, unsigne
   plan best = blocks_in_place(p, from, loop->name);
   return plan_better(best, tree_is_innermost(loop) ? try_splitting(p, from, loop)
                                                    : blocks_on_wavefront(p, from, loop->name));
+}
+
+static plan try_padding(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  const double risk_of_copy = 1.25;
+  (void)freedom;
+  plan copied = blocks_on_copies(p, from, loop->name);
+  copied.cycles *= risk_of_copy;
+  return copied;
 }
 
 static plan try_inside(planner *p, const plan *from, const node *loop, unsigned freedom) {
@@ -181,6 +213,8 @@ static const struct {
                   {try_reordering, 0, 2},
                   {try_peeling, MAY_PEEL, 1},
                   {try_speculating, MAY_SPECULATE, 1},
+                  {try_reversing, MAY_REVERSE, 3},
+                  {try_padding, MAY_TILE, 3},
                   {try_privatizing, MAY_PRIVATIZE, 1},
                   {try_inside, 0, 2},
                   {try_distributing, MAY_DISTRIBUTE, 2},

@@ -21,10 +21,25 @@ static double call_cycles(const nest *n) {
   return cycles;
 }
 
+static double points_along(const nest *n, const node *leaf, const variable_list *counters,
+                           const double *parameters) {
+  shape size = shape_of_domain(n, &leaf->statement->domain, parameters);
+  double points = 1;
+  EACH (counter, *counters)
+    points *= shape_extent(&size, *counter);
+  return points;
+}
+
 static double inspection_cycles(nest *n, const double *parameters) {
   enum { PER_INDEX = 3, PER_ROW = 45 };
   reference_list references = depend_list(n, n->root, NO_OP);
   double cycles = 0;
+  node_list leaves = tree_statements(n, n->root);
+  EACH (leaf, leaves)
+    if ((*leaf)->statement->expects) {
+      variable_list counters = footprint_counters(n, *leaf, (*leaf)->statement->expects - 1);
+      cycles += PER_INDEX * points_along(n, *leaf, &counters, parameters);
+    }
   table seen = {0};
   EACH (r, references) {
     int array = reference_memref(*r)->array;
@@ -33,11 +48,8 @@ static double inspection_cycles(nest *n, const double *parameters) {
         table_slot(n->arena, &seen, key, sizeof key)->number++)
       continue;
     reach how = footprint_reach(n, *r);
-    shape size = shape_of_domain(n, &r->leaf->statement->domain, parameters);
     EACH (term, how.terms) {
-      double points = 1;
-      EACH (counter, term->counters)
-        points *= shape_extent(&size, *counter);
+      double points = points_along(n, r->leaf, &term->counters, parameters);
       /* Rows that are listed again and again take many passes to sort. */
       cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS
                               ? PER_INDEX

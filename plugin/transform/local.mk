@@ -13,6 +13,7 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/prefetch.c \
   plugin/transform/privatize.c \
   plugin/transform/promote.c \
+  plugin/transform/reverse.c \
   plugin/transform/skew.c \
   plugin/transform/speculate.c \
   plugin/transform/split.c \

@@ -1,4 +1,4 @@
-/* pad(a, i): each run of loop i, or else the whole nest, works on a copy of the cells of a that it
+/* pad(a, i): each iteration of i, or else the whole nest, works on a copy of the cells of a that it
    uses. Lowering lays the copy out in the order of the loops, with rows that do not collide in the
    cache. */
 #include "transform/transform.h"
@@ -7,9 +7,8 @@
 
 typedef struct {
   nest *nest;
-  node *scope;
   int local;
-  variable_list outer; /* the counters around the scope */
+  variable_list outer; /* the counters of the scope and the loops around it */
 } padding;
 
 /* The points of the `kept` counters at which a statement runs. False if no domain says exactly. */
@@ -82,8 +81,7 @@ const char *transform_pad(schedule *s, const operand *operands, int count) {
   enum { MOST_COPIES = 32 };
   nest *n = s->nest;
   node *scope = count > 1 ? operands[1].loop : s->root;
-  node *parent = count > 1 ? scope->parent : scope;
-  padding p = {n, scope, NO_OP, tree_counters(n, parent)};
+  padding p = {n, NO_OP, tree_counters(n, scope)};
   reference_list references = depend_list(n, scope, operands[0].array);
   if (!local_can_replace(n, &references, p.outer.count) || references.count > MOST_COPIES)
     return "the array is not used there, or by too many references, or not cell by cell";
@@ -97,10 +95,7 @@ const char *transform_pad(schedule *s, const operand *operands, int count) {
     if (!copy)
       return arena_printf(n->arena, "which cells line %d uses is not known beforehand",
                           reference_memref(*r)->line);
-    int place = count > 1              ? tree_position(scope) + reference_writes(*r)
-                : reference_writes(*r) ? parent->body.count
-                                       : 0;
-    tree_insert(n, parent, place, copy);
+    tree_insert(n, scope, reference_writes(*r) ? scope->body.count : 0, copy);
   }
   EACH (r, references)
     local_redirect(n, (node *)r->leaf, operands[0].array, p.local, &p.outer);

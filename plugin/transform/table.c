@@ -29,6 +29,7 @@ static const struct {
     {{"prefetch", "l?n", "prefetch(LOOP[,DISTANCE])"}, transform_prefetch},
     {{"privatize", "la", "privatize(LOOP,ARRAY)"}, transform_privatize},
     {{"promote", "l?a", "promote(LOOP[,ARRAY])"}, transform_promote},
+    {{"reverse", "l", "reverse(LOOP)"}, transform_reverse},
     {{"separate", "l", "separate(LOOP)"}, transform_separate},
     {{"sink", "l", "sink(LOOP)"}, transform_sink},
     {{"skew", "lli", "skew(LOOP,BY_LOOP,FACTOR)"}, transform_skew},
