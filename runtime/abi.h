@@ -7,9 +7,14 @@
 
 #define RUNTIME_FILE "runtime.so"
 /* The number changes with the types below, so that old objects are refused and not misread. */
-#define RUNTIME_ATTACH "cmic_attach_2"
+#define RUNTIME_ATTACH "cmic_attach_3"
 
 enum { RUNTIME_MOST_VALUES = 96 };
+
+/* Input N gets the address RUNTIME_INVENTED + N * RUNTIME_INVENTED_BYTES if it stands for a
+   variable that the original loops keep in registers, or that only the kernel has. */
+#define RUNTIME_INVENTED 0x200000000000
+#define RUNTIME_INVENTED_BYTES ((1L << 24) + 17 * 64)
 
 /* A site's `about` is its line, one of these letters, a newline, and then the nest's text or why it
    has none. */
@@ -18,9 +23,9 @@ enum { SITE_ORIGINAL = 'o', SITE_TRANSFORMED = 't', SITE_NOT_LIFTED = 'n' };
 /* One copy of a nest in the program. The plugin sets the strings; the rest is the runtime's.
 
    `script`, unless it is null, tells how to find the values that fix a call's sizes and addresses.
-   It starts with two numbers: the values that `enter` is given, and those to be read from memory.
-   Words in postfix order follow: vN is value N, cN a constant, + - * are arithmetic, and sN and uN
-   read the next value, signed or not, from the N bytes at an address. */
+   It starts with two numbers: the nest's inputs, which `enter` is given, and those values. Words in
+   postfix order follow: aN is input N, vN is value N, cN a constant, and + - * are arithmetic. k
+   takes the next value, and sN and uN read it, signed or not, from the N bytes at an address. */
 typedef struct {
   const char *name, *about, *script;
   uintptr_t index, record;
@@ -34,8 +39,8 @@ typedef struct {
 } runtime_gate;
 
 /* `gate` is the site's thread-local pointer, for `enter` to set; it is null if the nest's time does
-   not follow from `size`. The script's values come last, as int64_t. `leave` gets what `enter`
-   returned. A call that ends by exception or longjmp never leaves. */
+   not follow from `size`. The inputs come last, as the bits of an int64_t. `leave` gets what
+   `enter` returned. A call that ends by exception or longjmp never leaves. */
 typedef struct {
   int64_t (*enter)(runtime_site *site, runtime_gate **gate, uint64_t size, ...);
   void (*leave)(runtime_site *site, int64_t token);
@@ -43,6 +48,6 @@ typedef struct {
 
 /* Fills in an object's hooks, or leaves them null if nothing can be recorded. `at_exit` is the
    program's own atexit: a static program runs no destructors of the libraries that it opened. */
-void cmic_attach_2(runtime_hooks *hooks, int (*at_exit)(void (*)(void)));
+void cmic_attach_3(runtime_hooks *hooks, int (*at_exit)(void (*)(void)));
 
 #endif

@@ -48,7 +48,7 @@ static void record_module(const void *address) {
 
 static void print_table(void);
 
-__attribute__((visibility("default"))) void cmic_attach_2(runtime_hooks *hooks,
+__attribute__((visibility("default"))) void cmic_attach_3(runtime_hooks *hooks,
                                                           int (*at_exit)(void (*)(void))) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved = errno;

@@ -21,13 +21,13 @@ void examples_start(examples *e, ledger *l, runtime_site *site) {
     return;
   char *rest;
   e->given = (int)strtol(site->script, &rest, 10);
-  e->width = e->given + (int)strtol(rest, &rest, 10);
+  e->width = (int)strtol(rest, &rest, 10);
   e->program = rest;
 }
 
-void examples_take(const examples *e, va_list arguments, int64_t *values) {
+void examples_take(const examples *e, va_list given, int64_t *arguments) {
   for (int i = 0; i < e->given; i++)
-    values[i] = va_arg(arguments, int64_t);
+    arguments[i] = va_arg(given, int64_t);
 }
 
 /* A loop that makes no iteration may have been given any pointer, so the kernel does the reading.
@@ -40,15 +40,17 @@ static int64_t peek(uint64_t address, size_t bytes, bool is_signed) {
   return is_signed ? (int64_t)(value << spare) >> spare : (int64_t)value;
 }
 
-static void read_the_rest(const examples *e, int64_t *values) {
+void examples_values(const examples *e, const int64_t *arguments, int64_t *values) {
   uint64_t stack[RUNTIME_MOST_VALUES] = {0}, *top = stack;
-  int64_t *next = values + e->given;
+  int64_t *next = values;
   for (char *word = (char *)e->program; *word;) {
     char kind = word[1];
     word += 2;
-    int64_t number = strchr("+-*", kind) ? 0 : strtoll(word, &word, 10);
-    if (kind == 'v' || kind == 'c') {
-      *++top = kind == 'v' ? values[number] : number;
+    int64_t number = strchr("+-*k", kind) ? 0 : strtoll(word, &word, 10);
+    if (kind == 'a' || kind == 'v' || kind == 'c') {
+      *++top = kind == 'a' ? arguments[number] : kind == 'v' ? values[number] : number;
+    } else if (kind == 'k') {
+      *next++ = (int64_t)*top--;
     } else if (kind == 's' || kind == 'u') {
       *next++ = peek(*top--, number, kind == 's');
     } else {
@@ -73,21 +75,20 @@ static record *find_stratum(examples *e, ledger *l, const runtime_site *site, in
   return r;
 }
 
-void examples_offer(examples *e, ledger *l, const runtime_site *site, const int64_t *values,
-                    int64_t nanoseconds, int64_t weight, uint32_t random) {
-  record *r = e->program ? find_stratum(e, l, site, nanoseconds) : NULL;
+void examples_offer(examples *e, ledger *l, const runtime_site *site, const timed_call *call,
+                    uint32_t random) {
+  record *r = e->program ? find_stratum(e, l, site, call->nanoseconds) : NULL;
   if (!r)
     return;
   stratum *s = record_payload(r);
   uint64_t slot = s->seen < STRATUM_EXAMPLES ? s->seen : random * (s->seen + 1) >> 32;
   if (slot < STRATUM_EXAMPLES) {
     int saved = errno;
-    int64_t *kept = s->values + slot * e->width;
-    memcpy(kept, values, e->given * sizeof *values);
-    read_the_rest(e, kept);
+    s->ordinals[slot] = call->ordinal;
+    examples_values(e, call->arguments, s->values + slot * e->width);
     errno = saved;
   }
   s->seen++;
-  r->calls += weight;
-  r->nanoseconds += weight * nanoseconds;
+  r->calls += call->weight;
+  r->nanoseconds += call->weight * call->nanoseconds;
 }

@@ -20,11 +20,21 @@ typedef struct {
 /* Also describes the site in the ledger, if no thread has yet. */
 void examples_start(examples *e, ledger *l, runtime_site *site);
 
-/* Copies the values that a call was given into room for RUNTIME_MOST_VALUES. */
-void examples_take(const examples *e, va_list arguments, int64_t *values);
+/* Copies the inputs that a call was given into room for RUNTIME_MOST_VALUES. */
+void examples_take(const examples *e, va_list given, int64_t *arguments);
 
-/* Counts a call that has just ended and stands for `weight` calls, and perhaps keeps it. */
-void examples_offer(examples *e, ledger *l, const runtime_site *site, const int64_t *values,
-                    int64_t nanoseconds, int64_t weight, uint32_t random);
+/* Runs the script. It may change errno. */
+void examples_values(const examples *e, const int64_t *arguments, int64_t *values);
+
+/* A call that has just ended, and stands for `weight` calls. */
+typedef struct {
+  const int64_t *arguments;
+  uint64_t ordinal;
+  int64_t nanoseconds, weight;
+} timed_call;
+
+/* Counts the call, and perhaps keeps it. */
+void examples_offer(examples *e, ledger *l, const runtime_site *site, const timed_call *call,
+                    uint32_t random);
 
 #endif

@@ -11,7 +11,7 @@
 #define LEDGER_VARIABLE "CMIC_PROFILE"
 #define LEDGER_SUFFIX ".ledger"
 
-enum { LEDGER_VERSION = 2, LEDGER_BYTES = 64 << 20, LEDGER_LINE = 64 };
+enum { LEDGER_VERSION = 3, LEDGER_BYTES = 64 << 20, LEDGER_LINE = 64 };
 
 typedef enum {
   RECORD_UNFINISHED,
@@ -29,7 +29,8 @@ enum { STRATUM_EXAMPLES = 4 };
 /* The values of a few calls, drawn evenly from the `seen` timed calls of a stratum. */
 typedef struct {
   uint64_t seen;
-  uint32_t rank, width; /* the logarithm of their time, and the values per call */
+  uint32_t rank, width;                /* the logarithm of their time, and the values per call */
+  uint64_t ordinals[STRATUM_EXAMPLES]; /* which of the thread's calls they were */
   int64_t values[];
 } stratum;
 
@@ -37,6 +38,7 @@ typedef struct {
   uint32_t size, kind;
   uint64_t calls;
   int64_t nanoseconds; /* without the nests called from this one; an estimate if `sampled` */
+  int64_t enclosed;    /* of those nests, if this one was lifted with their loops in it */
   uint32_t sampled;
   uint32_t link; /* the offset of another record, or zero */
   char name[];

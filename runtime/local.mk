@@ -13,7 +13,8 @@ lib_cmic_runtime_so_SOURCES = \
   runtime/counters.c runtime/counters.h \
   runtime/events.h \
   runtime/examples.c runtime/examples.h \
-  runtime/meter.c runtime/meter.h
+  runtime/meter.c runtime/meter.h \
+  runtime/wish.c runtime/wish.h
 lib_cmic_runtime_so_CPPFLAGS = $(runtime_libledger_a_CPPFLAGS) $(PAPI_CFLAGS) $(RUNTIME_DEFINES)
 RUNTIME_DEFINES = -DCMIC_PAPI_LIBRARY='"$(PAPI_LIBRARY)"'
 lib_cmic_runtime_so_CFLAGS = $(runtime_libledger_a_CFLAGS) -fno-plt

@@ -8,10 +8,11 @@
 #include "runtime/meter.h"
 
 #include "runtime/counters.h"
-#include "runtime/examples.h"
+#include "runtime/wish.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -30,6 +31,7 @@ typedef struct {
   runtime_gate gate;
   record *record;
   examples examples;
+  wishes wishes;
   uint32_t events[MOST_COUNTERS];
   int64_t next_count;  /* the record's time from which a call may be counted */
   uint64_t size;       /* of the latest call */
@@ -37,7 +39,7 @@ typedef struct {
   int64_t charged;     /* the thread's, when the latest call began */
   int64_t batch_ns;
   uint32_t batch_calls;
-  bool sampling;
+  bool sampling, lifted;
   bool encloses; /* other nests run inside it, and the counters would include them */
 } meter;
 
@@ -48,7 +50,7 @@ typedef struct thread {
   uint64_t random;
   const meter *innermost;
   counters counters;
-  int64_t values[RUNTIME_MOST_VALUES]; /* of the innermost call */
+  int64_t arguments[RUNTIME_MOST_VALUES]; /* of the innermost call */
   meter meters[MOST_SITES];
 } thread;
 
@@ -119,6 +121,8 @@ static void start_meter(meter *m, runtime_site *site) {
   if (!r)
     return;
   examples_start(&m->examples, book, site);
+  wishes_start(&m->wishes, site);
+  m->lifted = strchr(site->about, '\n')[-1] != SITE_NOT_LIFTED;
   m->gate.calls = &r->calls;
   m->record = r;
 }
@@ -160,6 +164,13 @@ static int choose_kind(thread *t, meter *m) {
   return SAMPLE;
 }
 
+/* The time that a capture takes is no nest's. */
+__attribute__((noinline, cold)) static void offer_to_capture(thread *t, meter *m) {
+  int64_t start = read_clock(CLOCK_MONOTONIC);
+  wishes_offer(&m->wishes, &m->examples, t->arguments, m->record->calls);
+  t->charged += read_clock(CLOCK_MONOTONIC) - start;
+}
+
 static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...) {
   meter *m = find_meter(site) ?: (prepare(site), find_meter(site));
   if (!m)
@@ -168,11 +179,13 @@ static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...
     *gate = &m->gate;
   m->record->calls++;
   m->size = size;
-  m->charged = self->charged;
   va_list arguments;
   va_start(arguments, size);
-  examples_take(&m->examples, arguments, self->values);
+  examples_take(&m->examples, arguments, self->arguments);
   va_end(arguments);
+  if (m->wishes.open)
+    offer_to_capture(self, m);
+  m->charged = self->charged;
   self->innermost = m;
   int kind = choose_kind(self, m);
   if (kind == COUNTED)
@@ -183,7 +196,8 @@ static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...
 static void set_gate(meter *m, int64_t ns) {
   if (ns < SHORT_CALL_NS && m->size > m->short_size)
     m->short_size = m->size;
-  m->gate.limit = m->sampling && m->short_size < LARGEST_SHORT_SIZE ? 2 * m->short_size + 1 : 0;
+  bool lets_pass = m->sampling && !m->wishes.open;
+  m->gate.limit = lets_pass && m->short_size < LARGEST_SHORT_SIZE ? 2 * m->short_size + 1 : 0;
 }
 
 static void decide_sampling(meter *m, int64_t ns) {
@@ -201,6 +215,7 @@ static int64_t charge(thread *t, meter *m, int kind, int64_t ns) {
   int64_t whole = ns + t->charged - m->charged;
   int64_t weight = kind == SAMPLE && whole < two_ticks ? PERIOD : 1;
   m->record->nanoseconds += weight * (ns - clock_cost);
+  m->record->enclosed += m->lifted ? weight * (whole - ns) : 0;
   m->record->sampled |= kind >= SAMPLE;
   t->charged += weight * (ns - clock_cost) + 2 * clock_cost;
   decide_sampling(m, whole);
@@ -225,7 +240,8 @@ static void leave(runtime_site *site, int64_t token) {
   }
   int64_t weight = charge(self, m, kind, ns);
   if (alone)
-    examples_offer(&m->examples, book, site, self->values, ns, weight, draw(self));
+    examples_offer(&m->examples, book, site,
+                   &(timed_call){self->arguments, m->record->calls, ns, weight}, draw(self));
 }
 
 static int64_t measure_clock_cost(void) {

@@ -71,6 +71,7 @@ bool totals_add(totals *t, const ledger *l) {
     if (!total)
       return false;
     total->calls += r->calls;
+    total->enclosed += 1e-9 * (double)r->enclosed;
     total->sampled |= r->sampled != 0;
     if (r->nanoseconds > 0) /* subtracting the estimates of inner nests can overshoot */
       total->seconds += 1e-9 * (double)r->nanoseconds;

@@ -12,7 +12,8 @@ typedef struct {
 typedef struct {
   char *name;
   uint64_t calls;
-  double seconds; /* summed over threads and processes */
+  double seconds;  /* summed over threads and processes */
+  double enclosed; /* the seconds of the nests in its callees, which its kernels take over */
   bool sampled;
   event_total *events;
   size_t event_count;

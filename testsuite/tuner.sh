@@ -55,7 +55,7 @@ flatten() {
 
 # fact NEST-REGEX PATH: one value of a nest, from a flattened profile in the file `facts`.
 fact() {
-  awk -v nest="$1\$" -v path="$2" '$1 ~ /\.nest$/ && $0 ~ nest { wanted = substr($1, 1, length($1) - 4) path }
+  awk -v nest="$1\$" -v path="$2" '$1 ~ /[0-9]\.nest$/ && $0 ~ nest { wanted = substr($1, 1, length($1) - 4) path }
     $1 == wanted { print substr($0, length($1) + 2) }' facts
 }
 
@@ -64,4 +64,21 @@ assert_near() {
   awk -v want="$1" -v got="$2" -v share="$3" \
     'BEGIN { exit !(got ~ /^[0-9]/ && want > 0 && (got - want) ^ 2 <= (share * want) ^ 2) }' ||
     fail "expected $1 within a share of $3, got '$2'"
+}
+
+# tune_briefly OPTION...: tunes the project with make. The result is in `result`, flattened in
+# `facts`, and the messages are in `log`.
+tune_briefly() {
+  "$TUNER" --build "${BUILD_COMMAND:-make}" --json --budget 10m "$@" >result 2>log || fail "$(cat log)"
+  flatten <result >facts
+}
+
+# isolated COMMAND...: runs it as the host `localhost` on a network that has only loopback, so that
+# the servers it starts can be reached from nowhere else. getaddrinfo wants a second address.
+isolated() {
+  local enter=(unshare --net --uts)
+  ((EUID == 0)) || enter+=(--map-root-user)
+  require unshare ip
+  "${enter[@]}" true 2>/dev/null || skip 'this user cannot make a network namespace'
+  "${enter[@]}" sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && exec "$@"' sh "$@"
 }

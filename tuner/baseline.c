@@ -1,6 +1,7 @@
 #include "tuner/baseline.h"
 
 #include "tuner/budget.h"
+#include "tuner/capture.h"
 #include "tuner/progress.h"
 #include "tuner/transcript.h"
 
@@ -28,10 +29,10 @@ static bool run(const options *o, const workspace *w, builder *b, bool counting,
   return true;
 }
 
-bool baseline_profile(const options *o, const workspace *w, builder *b, catalog *described,
-                      sample *s, GError **error) {
+bool baseline_profile(const options *o, const workspace *w, builder *b, const calibration *machine,
+                      catalog *described, sample *s, GError **error) {
   progress_note("building and profiling the original program");
-  if (!build(b, &(variant){NESTS_OFF, .profile = true}, described,
+  if (!build(b, &(variant){NESTS_OFF, .profile = true, .machine = machine}, described,
              o->budget > 0 ? o->budget : INFINITY, error) ||
       !run(o, w, b, true, s, error))
     return false;
@@ -84,19 +85,34 @@ static void list_modules(session *s) {
     PUSH(a, s->modules, arena_printf(a, "%s", *path));
 }
 
+/* A program may not bear the pause, if it has time limits of its own. */
+static bool run_again(session *s, sample *again, GError **error) {
+  const char *wishes = NULL;
+  if (!capture_prepare(s, &wishes, error))
+    return false;
+  if (wishes)
+    progress_note("running it again, to capture calls of the hot nests");
+  bool ran = program_run_capturing(s->options, s->workspace, wishes, again, error);
+  capture_collect(s);
+  if (ran || !wishes || !error_forgive(error, ERROR_COMMAND))
+    return ran;
+  sample_clear(again);
+  return program_run(s->options, s->workspace, 0, again, error);
+}
+
 /* The second run shows which lines of output are reproducible. */
 static bool measure_bare(session *s, GError **error) {
   g_auto(sample) again = {0};
   progress_note("building and profiling it with cmic's default plans");
   if (!build(s->builder, &(variant){NESTS_ON, .profile = true}, &s->described, s->end, error) ||
       !run(s->options, s->workspace, s->builder, false, &s->bare, error) ||
-      !run(s->options, s->workspace, s->builder, false, &again, error))
+      !run_again(s, &again, error))
     return false;
   double start = budget_now();
   if (!program_check(s->options, s->workspace, 0, error))
     return false;
   s->check_limit = LIMIT_FACTOR * (budget_now() - start) + LIMIT_SLACK;
-  s->run_limit = LIMIT_FACTOR * fmax(s->bare.used.wall, again.used.wall) + LIMIT_SLACK;
+  s->run_limit = LIMIT_FACTOR * s->bare.used.wall + LIMIT_SLACK;
   learn_output(s, &again);
   keep_fastest(&s->bare, &again);
   list_modules(s);
@@ -104,7 +120,8 @@ static bool measure_bare(session *s, GError **error) {
 }
 
 bool baseline_measure(session *s, GError **error) {
-  if (!baseline_profile(s->options, s->workspace, s->builder, &s->described, &s->original, error) ||
+  if (!baseline_profile(s->options, s->workspace, s->builder, &s->machine, &s->calibrated,
+                        &s->original, error) ||
       !program_check(s->options, s->workspace, 0, error))
     return false;
   if (measure_bare(s, error))

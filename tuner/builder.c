@@ -13,8 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ARGUMENT "-fplugin-arg-cmic-"
-
 /* A candidate's build is stopped at this multiple of a whole build, plus this many seconds. */
 enum { BUILD_LIMIT_FACTOR = 10, BUILD_LIMIT_SLACK = 30 };
 
@@ -70,30 +68,39 @@ builder *builder_new(const options *o, const workspace *w, GError **error) {
   return b;
 }
 
-static void add_choice(arena *a, GPtrArray *arguments, const choice *c) {
-  const char *key = c->nest->key;
-  g_ptr_array_add(arguments,
-                  arena_printf(a, ARGUMENT "%s.recipe=%s", key, recipe_text(a, c->recipe, false)));
-  EACH (p, c->recipe->parameters)
-    g_ptr_array_add(arguments, arena_printf(a, ARGUMENT "%s.%s=%ld", key, p->name, p->value));
+void builder_spell_recipe(arena *a, const char *selector, const recipe *r, texts *arguments) {
+  PUSH(a, *arguments,
+       arena_printf(a, BUILDER_ARGUMENT "%s.recipe=%s", selector, recipe_text(a, r, false)));
+  EACH (p, r->parameters)
+    PUSH(a, *arguments, arena_printf(a, BUILDER_ARGUMENT "%s.%s=%ld", selector, p->name, p->value));
+}
+
+static texts list_arguments(arena *a, const builder *b, const variant *v, const char *machine) {
+  texts arguments = {0};
+  if (v->plugin != WITHOUT_PLUGIN)
+    PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
+  if (v->plugin == NESTS_OFF)
+    PUSH(a, arguments, BUILDER_ARGUMENT "recipe=off");
+  if (v->profile)
+    PUSH(a, arguments, BUILDER_ARGUMENT "profile");
+  if (v->machine)
+    PUSH(a, arguments, arena_printf(a, BUILDER_ARGUMENT "machine=%s", machine));
+  EACH (c, v->choices)
+    if (c->recipe)
+      builder_spell_recipe(a, c->nest->key, c->recipe, &arguments);
+  return arguments;
 }
 
 static bool write_arguments(const builder *b, const variant *v, GError **error) {
   arena *a = arena_new();
-  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-  if (v->plugin != WITHOUT_PLUGIN)
-    g_ptr_array_add(arguments, arena_printf(a, "-fplugin=%s", b->plugin));
-  if (v->plugin == NESTS_OFF)
-    g_ptr_array_add(arguments, ARGUMENT "recipe=off");
-  if (v->profile)
-    g_ptr_array_add(arguments, ARGUMENT "profile");
-  EACH (c, v->choices)
-    if (c->recipe)
-      add_choice(a, arguments, c);
   const char *path = arena_printf(a, "%s/" WRAP_ARGUMENTS, b->folder);
-  bool written = files_reset_folder(b->folder, error);
-  for (guint i = 0; written && i < arguments->len; i++)
-    written = files_append_string(path, arguments->pdata[i], error);
+  const char *machine = arena_printf(a, "%s/machine.cfg", b->folder);
+  texts arguments = list_arguments(a, b, v, machine);
+  bool written =
+      files_reset_folder(b->folder, error) &&
+      (!v->machine || g_file_set_contents(machine, calibration_text(a, v->machine), -1, error));
+  EACH (argument, arguments)
+    written = written && files_append_string(path, *argument, error);
   arena_free(a);
   return written;
 }

@@ -2,9 +2,12 @@
 #ifndef CMIC_TUNER_BUILDER_H
 #define CMIC_TUNER_BUILDER_H
 
+#include "plan/calibration.h"
 #include "tuner/catalog.h"
 #include "tuner/options.h"
 #include "tuner/workspace.h"
+
+#define BUILDER_ARGUMENT "-fplugin-arg-cmic-"
 
 /* A recipe for one nest. NULL leaves it to the cost model. */
 typedef struct {
@@ -18,11 +21,16 @@ typedef struct {
   enum { WITHOUT_PLUGIN, NESTS_OFF, NESTS_ON } plugin;
   bool profile;
   choices choices;
+  const calibration
+      *machine; /* for the cost model, or NULL to let it guess as the bare flag does */
 } variant;
 
 typedef struct builder builder;
 
 builder *builder_new(const options *o, const workspace *w, GError **error);
+
+/* Appends the plugin's arguments that give a recipe to the nests of a selector. */
+void builder_spell_recipe(arena *a, const char *selector, const recipe *r, texts *arguments);
 
 /* Compiles everything. `described` receives what the plugin said. */
 bool builder_build_all(builder *b, const variant *v, catalog *described, GError **error);

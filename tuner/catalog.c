@@ -20,6 +20,12 @@ static long number_of(const config_setting_t *group, const char *name) {
   return (long)number;
 }
 
+static bool is_set(const config_setting_t *group, const char *name) {
+  int value = false;
+  config_setting_lookup_bool(group, name, &value);
+  return value;
+}
+
 /* The element of a group's list, or NULL past its end. */
 static const config_setting_t *element(const config_setting_t *group, const char *list, int index) {
   const config_setting_t *elements = config_setting_get_member(group, list);
@@ -58,7 +64,8 @@ static void merge(catalog *c, description copy, const char *text, char **facts) 
     d->applied = copy.applied ?: d->applied;
     d->reason = copy.reason;
   }
-  g_autofree char *flags = g_strjoinv(" ", facts + 1);
+  g_autofree char *flags = g_strjoinv(" ", facts + 2);
+  d->driver = arena_printf(c->arena, "%s", facts[1]);
   PUSH(c->arena, d->products, arena_printf(c->arena, "%s", facts[0]));
   PUSH(c->arena, d->traits, arena_printf(c->arena, "%s\n%s", flags, text ?: ""));
 }
@@ -77,6 +84,9 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
                       .file = text_of(a, root, "file"),
                       .line = (int)number_of(root, "line"),
                       .lifted = config_setting_get_member(root, "text") != NULL,
+                      .steered = is_set(root, "steered"),
+                      .vouched = is_set(root, "vouched"),
+                      .decompose = is_set(root, "decompose"),
                       .reason = text_of(a, root, "reason"),
                       .applied = text_of(a, root, "recipe"),
                       .rejected = text_of(a, root, "rejected")};
@@ -94,7 +104,7 @@ static bool read_unit(catalog *c, const char *unit, GError **error) {
   g_autofree char *path = g_build_filename(unit, WRAP_FACTS, NULL);
   g_auto(GStrv) facts = files_read_strings(path), nests = files_list(unit, ".nest");
   c->units++;
-  for (char **nest = nests; *facts && *nest; nest++)
+  for (char **nest = nests; g_strv_length(facts) >= 2 && *nest; nest++)
     if (!read_description(c, *nest, facts, error))
       return false;
   return true;

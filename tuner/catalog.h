@@ -6,18 +6,23 @@
 #include "tuner/error.h"
 
 typedef LIST(recipe) recipes;
+typedef LIST(const char *) texts;
 
 /* A nest, over all its copies in the program. Texts that the plugin left out are NULL. */
 typedef struct {
   const char *name, *key, *fingerprint, *file;
   int line;
   bool lifted;
-  const char *reason;          /* why it was left alone */
-  const char *applied;         /* the recipe that it got, with numbers */
-  const char *rejected;        /* why no copy accepted the requested recipe */
-  recipes candidates;          /* the cost model's, best first */
-  LIST(const char *) products; /* the files that were built from it */
-  LIST(const char *) traits;   /* its serialised form and compiler flags, in no order */
+  bool steered;         /* the candidates are the user's own space */
+  bool vouched;         /* a pragma claims that some of its iterations are independent */
+  bool decompose;       /* a pragma asks for its codelets */
+  const char *reason;   /* why it was left alone */
+  const char *applied;  /* the recipe that it got, with numbers */
+  const char *rejected; /* why no copy accepted the requested recipe */
+  recipes candidates;   /* the cost model's, best first */
+  const char *driver;   /* the GCC that compiled it */
+  texts products;       /* the files that were built from it */
+  texts traits;         /* each copy's compiler flags on a line, and then its text; in no order */
 } description;
 
 typedef struct {

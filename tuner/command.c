@@ -21,6 +21,8 @@ typedef struct {
   GPid id;
   int status;
   struct rusage resources;
+  double start, wall;
+  bool running, overdue;
 } child;
 
 static sigset_t awaited;
@@ -67,37 +69,67 @@ static int create(const char *path, GError **error) {
 static bool start(const command *c, child *process, GError **error) {
   char *argv[] = {"/bin/sh", "-c", (char *)c->text, NULL};
   int output = create(c->output, error);
+  process->start = budget_now();
   if (output < 0)
     return false;
   int errors = c->errors ? create(c->errors, error) : output;
   bool started = errors >= 0 && g_spawn_async_with_fds(
                                     NULL, argv, c->environment, G_SPAWN_DO_NOT_REAP_CHILD,
                                     prepare_child, NULL, &process->id, -1, output, errors, error);
+  process->running = started;
   close(output);
   if (errors >= 0 && errors != output)
     close(errors);
   return started;
 }
 
-static outcome await(child *process, double seconds) {
-  double end = budget_now() + seconds;
-  while (wait4(process->id, &process->status, WNOHANG, &process->resources) == 0) {
-    if (budget_now() >= end)
-      return TIMED_OUT;
-    if (interrupted_within(end - budget_now()))
-      return INTERRUPTED;
+static bool has_ended(child *process) {
+  if (process->running && wait4(process->id, &process->status, WNOHANG, &process->resources) != 0) {
+    process->running = false;
+    process->wall = budget_now() - process->start;
   }
-  return ENDED;
+  return !process->running;
 }
 
-/* SIGTERM first, so that make and GCC can remove their half-written files. */
-static outcome stop(child *process, outcome why) {
-  kill(-process->id, SIGTERM);
-  outcome answer = await(process, seconds_to_obey);
-  kill(-process->id, SIGKILL);
-  if (answer != ENDED)
-    waitpid(process->id, NULL, 0);
-  return answer == INTERRUPTED ? answer : why;
+/* SIGTERM first, so that make and GCC can remove their half-written files. Returns whether the user
+   interrupted meanwhile. */
+static bool stop(child *all, int count) {
+  bool interrupted = false;
+  for (child *process = all; process < all + count; process++)
+    if ((process->overdue |= process->running) && process->running)
+      kill(-process->id, SIGTERM);
+  double end = budget_now() + seconds_to_obey;
+  for (child *process = all; process < all + count; process++) {
+    if (!process->running)
+      continue;
+    while (!has_ended(process) && budget_now() < end && !interrupted)
+      interrupted = interrupted_within(end - budget_now());
+    kill(-process->id, SIGKILL);
+    if (process->running)
+      waitpid(process->id, NULL, 0);
+    process->running = false;
+  }
+  return interrupted;
+}
+
+/* Stops each one at its own limit. TIMED_OUT is for the end of the budget. */
+static outcome await(const command *commands, child *all, int count) {
+  for (;;) {
+    double patience = budget_left();
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+      double left =
+          commands[i].limit > 0 ? all[i].start + commands[i].limit - budget_now() : INFINITY;
+      if (!has_ended(&all[i]) && left <= 0 && stop(&all[i], 1))
+        return INTERRUPTED;
+      any |= all[i].running;
+      patience = all[i].running ? fmin(patience, left) : patience;
+    }
+    if (!any || budget_left() <= 0)
+      return any ? TIMED_OUT : ENDED;
+    if (interrupted_within(patience))
+      return INTERRUPTED;
+  }
 }
 
 static void append_file(GString *text, const char *path) {
@@ -110,12 +142,15 @@ static void append_file(GString *text, const char *path) {
   g_string_append_printf(text, "\n%s%s", shown < size ? "[...]" : "", g_strchomp(valid));
 }
 
-static bool blame(const command *c, outcome end, int status, GError **error) {
+static bool judge(const command *c, const child *process, GError **error) {
+  int status = process->status;
+  if (!process->overdue && status == 0)
+    return true;
   g_autoptr(GString) text = g_string_new(NULL);
   int code = WEXITSTATUS(status), fatal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   if (!fatal && code > SHELL_SIGNAL_BASE && code <= SHELL_SIGNAL_BASE + SIGSYS)
     fatal = code - SHELL_SIGNAL_BASE;
-  if (end == TIMED_OUT)
+  if (process->overdue)
     g_string_printf(text, "hung or was too slow, and was stopped after %.1f s", c->limit);
   else if (fatal)
     g_string_printf(text, "crashed (%s)", g_strsignal(fatal));
@@ -129,25 +164,47 @@ static bool blame(const command *c, outcome end, int status, GError **error) {
 
 static double seconds_of(struct timeval t) { return (double)t.tv_sec + 1e-6 * (double)t.tv_usec; }
 
+static bool run_all(const command *commands, child *all, int count, GError **error) {
+  outcome end = interrupted_within(0) ? INTERRUPTED : budget_left() > 0 ? ENDED : TIMED_OUT;
+  bool started = true;
+  for (int i = 0; end == ENDED && started && i < count; i++)
+    started = start(&commands[i], &all[i], error);
+  if (end == ENDED && started)
+    end = await(commands, all, count);
+  bool interrupted = stop(all, count) || end == INTERRUPTED;
+  if (!started)
+    return false;
+  if (interrupted)
+    return error_set(error, ERROR_INTERRUPT, "interrupted");
+  return end == ENDED ||
+         error_set(error, ERROR_BUDGET, "the budget ran out during the %s: raise --budget",
+                   commands->role);
+}
+
 bool command_run(const command *c, usage *used, GError **error) {
   child process = {0};
-  double limit = c->limit > 0 ? c->limit : INFINITY, left = budget_left(), begin = budget_now();
-  outcome end = interrupted_within(0) ? INTERRUPTED : TIMED_OUT;
-  if (end != INTERRUPTED && left > 0) {
-    if (!start(c, &process, error))
-      return false;
-    end = await(&process, fmin(limit, left));
-    if (end != ENDED)
-      end = stop(&process, end);
-  }
-  if (end == INTERRUPTED)
-    return error_set(error, ERROR_INTERRUPT, "interrupted");
-  if (end == TIMED_OUT && left < limit)
-    return error_set(error, ERROR_BUDGET, "the budget ran out during the %s: raise --budget",
-                     c->role);
+  if (!run_all(c, &process, 1, error))
+    return false;
   if (used) {
-    used->wall += budget_now() - begin;
+    used->bytes = fmax(used->bytes, 1024 * (double)process.resources.ru_maxrss);
+    used->wall += process.wall;
     used->cpu += seconds_of(process.resources.ru_utime) + seconds_of(process.resources.ru_stime);
   }
-  return (end == ENDED && process.status == 0) || blame(c, end, process.status, error);
+  return judge(c, &process, error);
+}
+
+bool command_run_together(const command *all, int count, GError **failures, GError **error) {
+  g_autofree child *processes = g_new0(child, count);
+  if (!run_all(all, processes, count, error))
+    return false;
+  for (int i = 0; i < count; i++)
+    judge(&all[i], &processes[i], &failures[i]);
+  return true;
+}
+
+const char *command_quote(arena *a, const char *word) {
+  g_autofree char *quoted = g_shell_quote(word);
+  return arena_printf(
+      a, "%s",
+      g_regex_match_simple("^[A-Za-z0-9_./+=-]+\\z", word, G_REGEX_RAW, 0) ? word : quoted);
 }

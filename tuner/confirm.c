@@ -1,6 +1,6 @@
 #include "tuner/confirm.h"
 
-#include "tuner/budget.h"
+#include "tuner/bench.h"
 #include "tuner/progress.h"
 #include "tuner/race.h"
 #include "tuner/targets.h"
@@ -10,41 +10,38 @@
 enum { FINALISTS = 3, SLOTS = FINALISTS + 1 /* for the incumbent */, HEATS = SLOTS + 1 };
 enum { ORIGINAL, BARE, TUNED, PROGRAMS };
 
-/* Finalists took at most this share of the default plan's time; unconfirmed choices, the second. */
-static const double finalist_share = 1.05, trusted_share = 0.97;
+/* An unconfirmed choice took at most this share of the default plan's time. */
+static const double trusted_share = 0.97;
 
 static const recipe off = {.off = true};
 
+/* For a short race. What does not divide goes to the bare flag and the result. */
+static int rounds_left(const session *s, int program, int programs) {
+  int runs = s->options->most_runs - program_count_runs();
+  int own = program == ORIGINAL ? runs / programs : (runs + 1) / programs;
+  return CLAMP(own, 1, RACE_MOST_ROUNDS);
+}
+
 double confirm_seconds_wanted(const session *s) {
-  double builds = HEATS * builder_seconds_for_choices(s->builder) +
-                  PROGRAMS * builder_seconds_for_all(s->builder);
-  return builds + RACE_MOST_ROUNDS * (FINALISTS + 1 + PROGRAMS) * s->bare.used.wall +
-         RACE_MOST_SLOW_ROUNDS * s->original.used.wall;
-}
-
-static const char *text_of(const session *s, const recipe *r) {
-  return recipe_text(s->workspace->arena, r, true);
-}
-
-/* The time that the search went by, which is an earlier tuning's if this one resumes it. */
-static double stored_seconds(const target *t, const char *text) {
-  double seconds = 0;
-  store_get(t->store, t->nest->name, text, &seconds);
-  return seconds;
-}
-
-/* What the file already says stands until it fails or something is shown to be better. */
-static const recipe *standing_choice(const session *s, const target *t) {
-  return t->incumbent && isfinite(stored_seconds(t, text_of(s, t->incumbent))) ? t->incumbent
-                                                                               : NULL;
+  double seconds = PROGRAMS * builder_seconds_for_all(s->builder);
+  if (!targets_are_captured(s))
+    return seconds + HEATS * builder_seconds_for_choices(s->builder) +
+           RACE_MOST_ROUNDS * (FINALISTS + 1 + PROGRAMS) * s->bare.used.wall +
+           RACE_MOST_SLOW_ROUNDS * s->original.used.wall;
+  const double margin = 1.15;
+  EACH (t, s->targets)
+    seconds += bench_seconds_wanted(t);
+  return margin * (seconds + 2 * rounds_left(s, BARE, PROGRAMS) * s->bare.used.wall +
+                   rounds_left(s, ORIGINAL, PROGRAMS) * s->original.used.wall);
 }
 
 void confirm_nothing(session *s) {
   EACH (t, s->targets) {
     const point *best = t->search ? search_ranked(t->search, 0) : NULL;
-    t->chosen = standing_choice(s, t);
-    double to_beat = stored_seconds(t, t->chosen ? text_of(s, t->chosen) : t->default_text);
-    if (best && best->seconds < trusted_share * to_beat)
+    t->chosen = t->fault ? &off : target_standing_choice(s, t);
+    double to_beat = target_stored_seconds(
+        t, t->chosen ? recipe_text(s->workspace->arena, t->chosen, true) : t->default_text);
+    if (best && !t->fault && best->seconds < trusted_share * to_beat)
       t->chosen = &best->recipe;
   }
 }
@@ -52,32 +49,26 @@ void confirm_nothing(session *s) {
 /* Gives the target's finalists to the heats from 1 on, and returns how many heats that makes. */
 static int seed(const session *s, int index, entrant *heats) {
   const target *t = &s->targets.at[index];
-  const recipe *standing = standing_choice(s, t);
-  double slowest = finalist_share * stored_seconds(t, t->default_text);
+  const recipe *standing = target_standing_choice(s, t);
   int count = 1;
   const point *p;
-  for (int rank = 0; count <= FINALISTS && (p = search_ranked(t->search, rank)); rank++)
-    if (p->seconds <= slowest && strcmp(p->text, t->default_text) != 0 &&
-        (!standing || strcmp(p->text, text_of(s, standing)) != 0))
-      heats[count++].variant.choices.at[index].recipe = &p->recipe;
+  if (t->fault)
+    return count;
+  for (int rank = 0; count <= FINALISTS && (p = target_finalist(s, t, &rank));)
+    heats[count++].variant.choices.at[index].recipe = &p->recipe;
   if (standing)
     heats[count++].variant.choices.at[index].recipe = standing;
   return count;
 }
 
-static void drop(const session *s, target *t, const recipe *r, const char *why) {
-  PUSH(s->workspace->arena, t->dropped, (failure){text_of(s, r), why});
-  progress_note("dropped %s for %s: %s", text_of(s, r), t->nest->name, why);
-}
-
 static void judge(const session *s, int index, const entrant *heats, int count) {
   target *t = &s->targets.at[index];
-  t->chosen = standing_choice(s, t);
+  t->chosen = t->fault ? &off : target_standing_choice(s, t);
   for (const entrant *e = heats + count - 1; e > heats; e--) { /* the incumbent first */
     const recipe *r = e->variant.choices.at[index].recipe;
     speedup gain = race_speedup(heats, e, t->nest->name);
     if (r && e->failure)
-      drop(s, t, r, e->failure);
+      target_drop(s, t, r, e->failure);
     if (r && r == t->chosen && (e->failure || speedup_is_loss(gain))) {
       t->chosen = NULL;
     } else if (r && !e->failure &&
@@ -108,7 +99,8 @@ static bool race_finalists(session *s, GError **error) {
   entrant heats[HEATS] = {0};
   int count = 1;
   for (int i = 0; i < HEATS; i++)
-    heats[i].variant = (variant){NESTS_ON, true, targets_defaults(s, s->workspace->arena)};
+    heats[i].variant =
+        (variant){NESTS_ON, true, .choices = targets_defaults(s, s->workspace->arena)};
   for (int i = 0; i < s->targets.count; i++) {
     int needed = seed(s, i, heats);
     count = MAX(count, needed);
@@ -127,38 +119,85 @@ static bool race_finalists(session *s, GError **error) {
 static void choose_for_all(session *s, const recipe *r, const char *why) {
   EACH (t, s->targets) {
     if (t->chosen && !t->chosen->off)
-      drop(s, t, t->chosen, why);
-    t->chosen = r;
+      target_drop(s, t, t->chosen, why);
+    t->chosen = t->fault ? &off : r;
+    t->measured_seconds = 0;
     t->gain = speedup_of(NULL, NULL, 0);
   }
 }
 
+/* A few runs cannot show a small gain. One that the codelets show beyond noise therefore stands,
+   unless the program disagrees. */
+static void judge_in_program(const session *s, target *t, const entrant *programs, int result) {
+  const char *name = t->nest->name;
+  const entrant *own = &programs[t->chosen ? result : BARE];
+  speedup gain = race_speedup(&programs[BARE], own, name);
+  bool stands = t->chosen == t->incumbent
+                    ? !speedup_is_loss(gain)
+                    : speedup_is_gain(gain) || (t->wins_on_codelets && gain.ratio >= 1);
+  if (t->chosen && !stands && !t->fault) {
+    const recipe *standing = target_standing_choice(s, t);
+    t->chosen = t->chosen == standing ? NULL : standing;
+    own = t->chosen ? NULL : &programs[BARE];
+  } else if (t->chosen) {
+    t->gain = gain;
+  }
+  if (own && (t->nest->applied || t->chosen) && (!t->chosen || !t->chosen->off) &&
+      speedup_is_gain(race_speedup(own, &programs[ORIGINAL], name))) {
+    own = &programs[ORIGINAL];
+    t->chosen = &off;
+    t->gain = race_speedup(&programs[BARE], own, name);
+  }
+  t->measured_seconds = own ? race_seconds(own, name) : 0;
+}
+
+static bool any_is_chosen(const session *s) {
+  EACH (t, s->targets)
+    if (t->chosen)
+      return true;
+  return false;
+}
+
+static bool any_is_faulty(const session *s) {
+  EACH (t, s->targets)
+    if (t->fault)
+      return true;
+  return false;
+}
+
 static void conclude(session *s, const entrant *programs, int result) {
   const entrant *tuned = &programs[TUNED];
-  if (result == TUNED &&
-      (tuned->failure || speedup_is_loss(race_speedup(&programs[BARE], tuned, NULL)))) {
+  bool loses = speedup_is_loss(race_speedup(&programs[BARE], tuned, NULL)) && !any_is_faulty(s);
+  if (result == TUNED && (tuned->failure || loses)) {
     choose_for_all(s, NULL,
                    tuned->failure ?: "the whole program was slower than with the bare flag");
     result = BARE;
   }
+  for (int i = 0; programs[BARE].variant.profile && i < s->targets.count; i++)
+    judge_in_program(s, &s->targets.at[i], programs, result);
+  result = any_is_chosen(s) ? result : BARE;
   s->over_original = race_speedup(&programs[ORIGINAL], &programs[result], NULL);
   if (result == TUNED)
     s->over_bare = race_speedup(&programs[BARE], tuned, NULL);
   if (speedup_is_loss(s->over_original)) {
     choose_for_all(s, &off, "the whole program was slower than the original");
     s->over_original = speedup_of(NULL, NULL, 0);
-    s->over_bare = race_speedup(&programs[BARE], &programs[ORIGINAL], NULL);
+    s->over_bare = race_speedup(&programs[BARE], &programs[result = ORIGINAL], NULL);
   }
+  s->measured_seconds = race_seconds(&programs[result], NULL);
 }
 
-static bool race_programs(session *s, GError **error) {
-  entrant programs[PROGRAMS] = {[ORIGINAL].variant = {.plugin = WITHOUT_PLUGIN},
-                                [BARE].variant = {.plugin = NESTS_ON},
-                                [TUNED].variant = {.plugin = NESTS_ON}};
+static bool race_programs(session *s, bool is_short, GError **error) {
+  entrant programs[PROGRAMS] = {
+      [ORIGINAL].variant = {.plugin = is_short ? NESTS_OFF : WITHOUT_PLUGIN, .profile = is_short},
+      [BARE].variant = {.plugin = NESTS_ON, .profile = is_short},
+      [TUNED] = {.variant = {.plugin = NESTS_ON, .profile = is_short}, .is_result = true}};
   EACH (t, s->targets)
     if (t->chosen)
       PUSH(s->workspace->arena, programs[TUNED].variant.choices, (choice){t->nest, t->chosen});
-  int result = programs[TUNED].variant.choices.count ? TUNED : BARE;
+  int result = any_is_chosen(s) ? TUNED : BARE;
+  for (int i = 0; is_short && i <= result; i++)
+    programs[i].most_rounds = rounds_left(s, result == TUNED ? i : ORIGINAL, result + 1);
   progress_note("timing the result, in turns with the original and the bare flag");
   bool ran = enter_and_run(s, programs, result + 1, true, budget_now() + budget_left(), error);
   if (ran)
@@ -167,9 +206,20 @@ static bool race_programs(session *s, GError **error) {
   return ran;
 }
 
+static bool race_codelets(session *s, GError **error) {
+  progress_note("timing the finalists again, on the codelets");
+  EACH (t, s->targets)
+    t->chosen = t->fault ? &off : target_standing_choice(s, t);
+  EACH (t, s->targets)
+    if (!t->fault && !bench_choose(s, t, error))
+      return error_forgive(error, ERROR_BUDGET);
+  return true;
+}
+
 bool confirm_choices(session *s, GError **error) {
-  if (race_finalists(s, error))
-    return race_programs(s, error);
+  bool is_short = targets_are_captured(s);
+  if ((is_short ? race_codelets : race_finalists)(s, error))
+    return race_programs(s, is_short, error);
   confirm_nothing(s);
   return false;
 }

@@ -11,8 +11,9 @@ double confirm_seconds_wanted(const session *s);
 void confirm_nothing(session *s);
 
 /* Races each target's finalists against its default plan, and chooses one that wins beyond noise.
-   Then races the uninstrumented result against the original and the bare flag, and takes the
-   choices back if it loses. With too little time, it does what fits. */
+   Then races the result against the original and the bare flag, and takes the choices back if it
+   loses. If all targets have codelets, the first race is on those, and the second is short and
+   times each nest too. With too little time, it does what fits. */
 bool confirm_choices(session *s, GError **error);
 
 #endif

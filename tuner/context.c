@@ -32,7 +32,7 @@ static const char *installation_hash(const workspace *w) {
   return g_checksum_get_string(sum);
 }
 
-char *context_of(const session *s, const description *nest) {
+char *context_of(const session *s, const description *nest, bool is_captured) {
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
   guint64 traits = 0; /* a sum, since a parallel build lists them in any order */
   EACH (trait, nest->traits)
@@ -40,7 +40,8 @@ char *context_of(const session *s, const description *nest) {
   add_number(sum, traits);
   add_text(sum, nest->fingerprint);
   add_text(sum, installation_hash(s->workspace));
-  add_text(sum, s->options->check);
+  add_number(sum, is_captured);
+  add_text(sum, is_captured ? s->options->launcher : s->options->check);
   for (guint i = 0; i < s->expectations->len; i++) {
     add_text(sum, s->options->runs[i]);
     add_number(sum, expectation_hash(s->expectations->pdata[i]));

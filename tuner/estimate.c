@@ -45,7 +45,7 @@ static call_group thin_out(arena *a, const call_group *group) {
         calls = 0;
       }
     if (calls > 0)
-      PUSH(a, few.examples, (example){calls, e->values});
+      PUSH(a, few.examples, (example){calls, e->values, e->ordinal});
   }
   return few;
 }

@@ -52,7 +52,8 @@ static void add_stratum(evidence *e, const ledger *l, const record *r) {
   for (size_t i = 0; i < count; i++)
     PUSH(e->arena, group->examples,
          (example){(double)r->calls / (double)count,
-                   arena_copy(e->arena, s->values + i * s->width, sizeof(long) * s->width)});
+                   arena_copy(e->arena, s->values + i * s->width, sizeof(long) * s->width),
+                   s->ordinals[i]});
 }
 
 void evidence_add(evidence *e, const ledger *l) {

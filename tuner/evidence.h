@@ -2,14 +2,15 @@
 #ifndef CMIC_TUNER_EVIDENCE_H
 #define CMIC_TUNER_EVIDENCE_H
 
-#include "base/arena.h"
 #include "runtime/ledger.h"
+#include "tuner/catalog.h"
 
 #include <glib.h>
 
 typedef struct {
   double calls; /* that it stands for */
   const long *values;
+  uint64_t ordinal; /* among its thread's calls */
 } example;
 
 /* The calls that took about as long, over all threads and processes. */
@@ -28,7 +29,6 @@ typedef struct {
 } nest_copy;
 
 typedef LIST(nest_copy) nest_copies;
-typedef LIST(const char *) texts;
 
 /* Empty when zeroed. */
 typedef struct {

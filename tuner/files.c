@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 16 };
@@ -44,6 +45,16 @@ void files_remove(const char *path) {
 bool files_reset_folder(const char *path, GError **error) {
   files_remove(path);
   return g_mkdir_with_parents(path, 0777) == 0 || refuse("create", path, error);
+}
+
+bool files_check_room(const char *folder, GError **error) {
+  const double least_bytes = 2 << 20;
+  struct statvfs disk;
+  return statvfs(folder, &disk) != 0 || !disk.f_blocks ||
+         (double)(geteuid() ? disk.f_bavail : disk.f_bfree) * (double)disk.f_frsize >=
+             least_bytes ||
+         error_set(error, ERROR_FATAL, "the disk is full at %s; the same command will resume",
+                   folder);
 }
 
 bool files_copy(const char *from, const char *to, GError **error) {

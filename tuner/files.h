@@ -13,6 +13,9 @@ void files_remove(const char *path);
 /* Leaves an empty folder at `path`. */
 bool files_reset_folder(const char *path, GError **error);
 
+/* Fails if the disk is as good as full, where other programs fail in ways that hide the cause. */
+bool files_check_room(const char *folder, GError **error);
+
 /* Replaces `to` at once by a copy of `from`, with its permissions. */
 bool files_copy(const char *from, const char *to, GError **error);
 

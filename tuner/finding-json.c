@@ -16,7 +16,7 @@ static json_t *derived(double value, const char *source) {
   return figure_json((figure){value, source, NULL});
 }
 
-static json_t *texts_json(texts list) {
+json_t *finding_texts_json(texts list) {
   json_t *array = json_array();
   EACH (text, list)
     json_array_append_new(array, json_text(*text));
@@ -75,18 +75,18 @@ static json_t *decision_json(const finding *f) {
                    f->candidates ? json_space(f->space.before, f->space.after) : json_null());
 }
 
-static json_t *nest_json(const findings *all, const finding *f) {
+json_t *finding_json(arena *a, const finding *f, int levels) {
   json_t *nest =
       json_pack("{s:o, s:o, s:i, s:I, s:f, s:f, s:b}", "nest", json_text(f->timed->name), "file",
                 json_text(f->file), "line", f->line, "calls", (json_int_t)f->timed->calls,
                 "seconds", f->timed->seconds, "share", f->share, "sampled", f->timed->sampled);
-  json_object_update_new(nest, figures_json(f, all->machine->levels));
+  json_object_update_new(nest, figures_json(f, levels));
   json_object_update_new(nest, decision_json(f));
-  json_object_set_new(nest, "notes", texts_json(finding_caveats(all->arena, f)));
+  json_object_set_new(nest, "notes", finding_texts_json(finding_caveats(a, f)));
   return nest;
 }
 
-static json_t *machine_json(const calibration *c) {
+json_t *finding_machine_json(const calibration *c) {
   json_t *caches = json_array();
   for (const calibrated_cache *l = c->caches; l < c->caches + c->levels; l++)
     json_array_append_new(
@@ -101,11 +101,12 @@ static json_t *machine_json(const calibration *c) {
 char *findings_json(const findings *all) {
   json_t *nests = json_array(), *thresholds = json_object();
   EACH (f, all->nests)
-    json_array_append_new(nests, nest_json(all, f));
+    json_array_append_new(nests, finding_json(all->arena, f, all->machine->levels));
   for (int i = 0; i < REMEDIES; i++)
     json_object_set_new(thresholds, potram_remedy_name(i), json_real(all->thresholds->above[i]));
-  return json_document(json_pack(
-      "{s:i, s:f, s:o, s:o, s:o, s:o, s:o}", "version", JSON_VERSION, "seconds", all->seconds,
-      "seconds_outside", json_finite(all->seconds_outside), "machine", machine_json(all->machine),
-      "thresholds", thresholds, "notes", texts_json(all->notes), "nests", nests));
+  return json_document(json_pack("{s:i, s:f, s:o, s:o, s:o, s:o, s:o}", "version", JSON_VERSION,
+                                 "seconds", all->seconds, "seconds_outside",
+                                 json_finite(all->seconds_outside), "machine",
+                                 finding_machine_json(all->machine), "thresholds", thresholds,
+                                 "notes", finding_texts_json(all->notes), "nests", nests));
 }

@@ -1,5 +1,21 @@
 #include "tuner/finding.h"
 
+#include "runtime/abi.h"
+
+finding finding_examine(arena *a, simulator *caches, const potram_thresholds *thresholds,
+                        const sample *s, const nest_total *timed, bool hot) {
+  finding f = {timed, timed->seconds / sample_whole_seconds(s), .hot = hot};
+  nest_copies copies = evidence_copies(&s->evidence, timed->name);
+  EACH (copy, copies) {
+    f.line = copy->line;
+    f.reason = copy->kind == SITE_NOT_LIFTED ? copy->text : f.reason;
+  }
+  f.diagnosis = diagnose(caches, s, timed, hot);
+  f.decision = potram_decide(&f.diagnosis.ratios, thresholds);
+  f.explanation = potram_explain(a, &f.diagnosis.ratios, thresholds);
+  return f;
+}
+
 texts finding_caveats(arena *a, const finding *f) {
   const work *w = &f->diagnosis.work;
   texts all = {0};

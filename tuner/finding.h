@@ -3,6 +3,7 @@
 #define CMIC_TUNER_FINDING_H
 
 #include "tuner/diagnosis.h"
+#include "tuner/json.h"
 
 typedef struct {
   const nest_total *timed;
@@ -27,6 +28,14 @@ typedef struct {
   texts notes;
   LIST(finding) nests;
 } findings;
+
+/* Fills in all up to the `explanation`, and the `reason` of a nest that was not lifted. */
+finding finding_examine(arena *a, simulator *caches, const potram_thresholds *thresholds,
+                        const sample *s, const nest_total *timed, bool hot);
+
+json_t *finding_json(arena *a, const finding *f, int levels);
+json_t *finding_machine_json(const calibration *c);
+json_t *finding_texts_json(texts all);
 
 /* The caller frees them. */
 char *findings_table(const findings *all);

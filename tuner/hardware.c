@@ -53,6 +53,11 @@ static const layout *find_layout(void) {
 
 const char *hardware_identity(void) { return g_checksum_get_string(find_layout()->identity); }
 
+double hardware_cache_bytes(int level) {
+  const calibration *shapes = &find_layout()->shapes;
+  return shapes->levels ? shapes->caches[MIN(level, shapes->levels - 1)].bytes : 0;
+}
+
 /* The block is too large for this cache, and fits well into the next. */
 static void measure_level(calibration *c, int level) {
   calibrated_cache *own = &c->caches[level];

@@ -8,6 +8,9 @@
 /* A hash of the processor's model and caches. */
 const char *hardware_identity(void);
 
+/* The size of a data cache, from 0 for the first; that of the last one if there are fewer. */
+double hardware_cache_bytes(int level);
+
 /* From the file that --machine or CMIC_MACHINE names, or as remembered for this machine, or else
    measured now. */
 bool hardware_calibration(const options *o, arena *a, calibration *c, GError **error);

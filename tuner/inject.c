@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-static char *ask_gcc(const char *option, GError **error) {
-  g_autofree char *line = g_strconcat(CMIC_GCC, " ", option, NULL), *answer = NULL;
+static char *ask(const char *gcc, const char *option, GError **error) {
+  g_autofree char *line = g_strconcat(gcc, " ", option, NULL), *answer = NULL;
   int status;
   if (g_spawn_command_line_sync(line, &answer, NULL, &status, error) &&
       g_spawn_check_wait_status(status, error))
@@ -24,20 +24,22 @@ static const char *plain_scratch(const workspace *w) {
   return arena_printf(w->arena, "/proc/%d/cwd/%s", getpid(), g_strrstr(w->scratch, ".cmic/"));
 }
 
-static bool check_version(const workspace *w, GError **error) {
-  g_autofree char *version = ask_gcc("-dumpfullversion", error);
+static bool has_bridge(const workspace *w, const char *gcc, const char *machine, GError **error) {
+  g_autofree char *version = ask(gcc, "-dumpfullversion", error);
   return version &&
-         (g_file_test(arena_printf(w->arena, "%s/bridge-%s.so", w->private_folder, version),
-                      G_FILE_TEST_EXISTS) ||
-          error_set(error, ERROR_FATAL,
-                    CMIC_GCC " is GCC %s, and cmic was built for " CMIC_GCC_VERSION, version));
+         (g_file_test(
+              arena_printf(w->arena, "%s/bridge-%s-%s.so", w->private_folder, version, machine),
+              G_FILE_TEST_EXISTS) ||
+          error_set(error, ERROR_FATAL, "%s is GCC %s, and cmic was built for " CMIC_GCC_VERSION,
+                    gcc, version));
 }
 
 /* The file replaces GCC's built-in specs, and so must hold them all. */
-static bool write_specs(const workspace *w, const char *wrapper, GError **error) {
-  g_autofree char *machine = ask_gcc("-dumpmachine", error);
-  g_autofree char *version = machine ? ask_gcc("-dumpversion", error) : NULL;
-  g_autofree char *specs = version ? ask_gcc("-dumpspecs", error) : NULL;
+static bool write_specs(const workspace *w, const char *gcc, const char *wrapper, GError **error) {
+  g_autofree char *machine = ask(gcc, "-dumpmachine", error);
+  g_autofree char *version =
+      machine && has_bridge(w, gcc, machine, error) ? ask(gcc, "-dumpversion", error) : NULL;
+  g_autofree char *specs = version ? ask(gcc, "-dumpspecs", error) : NULL;
   if (!specs)
     return false;
   g_autofree char *folder = g_build_filename(w->scratch, machine, version, NULL);
@@ -50,10 +52,12 @@ char **inject_environment(const workspace *w, const char *folder, const char *jo
                           GError **error) {
   const char *scratch = plain_scratch(w), *libraries = g_getenv("LIBRARY_PATH");
   const char *wrapper = arena_printf(w->arena, "%s/" WRAP_PROGRAM, scratch);
-  if (!check_version(w, error) ||
-      !files_copy(arena_printf(w->arena, "%s/" WRAP_PROGRAM, w->private_folder), wrapper, error) ||
-      !write_specs(w, wrapper, error))
+  if (!files_copy(arena_printf(w->arena, "%s/" WRAP_PROGRAM, w->private_folder), wrapper, error) ||
+      !write_specs(w, CMIC_GCC, wrapper, error))
     return NULL;
+  g_auto(GStrv) others = g_strsplit(CMIC_OTHER_GCCS, " ", -1);
+  for (char **gcc = others; *gcc; gcc++)
+    write_specs(w, *gcc, wrapper, NULL); /* it may not be installed here */
   g_autofree char *path = g_strjoin(":", scratch, libraries && *libraries ? libraries : NULL, NULL);
   const char *settings[][2] = {
       {"LIBRARY_PATH", path},

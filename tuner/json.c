@@ -14,6 +14,11 @@ json_t *json_space(double before, double after) {
                    1 - after / before);
 }
 
+bool json_save(json_t *value, const char *path, GError **error) {
+  g_autofree char *text = json_document(value);
+  return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
 char *json_document(json_t *value) {
   char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   char *document = g_strconcat(text, "\n", NULL);

@@ -2,6 +2,8 @@
 #ifndef CMIC_TUNER_JSON_H
 #define CMIC_TUNER_JSON_H
 
+#include "tuner/error.h"
+
 #include <jansson.h>
 
 /* A string, or null for NULL. Bytes that are not UTF-8 are replaced. */
@@ -15,5 +17,8 @@ json_t *json_space(double before, double after);
 
 /* The document as text that ends in a newline, for the caller to free. Takes the value. */
 char *json_document(json_t *value);
+
+/* Writes a file for the tuner's own use. Takes the value. */
+bool json_save(json_t *value, const char *path, GError **error);
 
 #endif

@@ -2,32 +2,78 @@
 
 #include "runtime/events.h"
 
-enum { LONGEST_BUDGET_HOURS = 1000 };
+enum {
+  LONGEST_BUDGET_HOURS = 1000,
+  MOST_JOBS = 256,
+  USUAL_RUNS = 14,
+  FEWEST_RUNS = 6,
+  MOST_RUNS = 63
+};
+
+static const double usual_capture = 2. * (1 << 30), largest_capture = 1024. * (1 << 30);
 
 static const char summary[] =
     "Makes the loops of a program faster, through the build that it already has.\n\n"
     "  tune      search each hot loop nest for its best recipe and write cmic.cfg (the default)\n"
     "  profile   show the time of each loop nest, its causes, and what cmic does about them\n"
+    "  codelets  write the kernel of each hot nest as a C program, with the data of a real call\n"
     "  calibrate measure this machine again, and print the result";
 
-static const char *const actions[] = {
-    [ACTION_TUNE] = "tune", [ACTION_PROFILE] = "profile", [ACTION_CALIBRATE] = "calibrate", NULL};
+static const char *const actions[] = {[ACTION_TUNE] = "tune",
+                                      [ACTION_PROFILE] = "profile",
+                                      [ACTION_CODELETS] = "codelets",
+                                      [ACTION_CALIBRATE] = "calibrate",
+                                      NULL};
 
 static const char example[] =
     "Example:\n  cmic-tuner --build make --run './app input' --budget 5m\n";
 
+typedef struct {
+  const char *name;
+  double size;
+} unit;
+
+/* Negative if it is not a number with one of the units, which end in one without a name. */
+static double parse_quantity(const char *text, const unit *units) {
+  char *name;
+  double number = g_ascii_strtod(text, &name);
+  for (; name != text && units->name; units++)
+    if (g_ascii_strcasecmp(name + strspn(name, " "), units->name) == 0)
+      return number * units->size;
+  return -1;
+}
+
+static bool parse_size(const char *text, double *bytes, GError **error) {
+  enum { K = 1 << 10, M = 1 << 20, G = 1 << 30 };
+  static const unit units[] = {{"", 1},    {"K", K}, {"KB", K}, {"KiB", K}, {"M", M}, {"MB", M},
+                               {"MiB", M}, {"G", G}, {"GB", G}, {"GiB", G}, {0}};
+  *bytes = text ? parse_quantity(text, units) : usual_capture;
+  return (*bytes >= 0 && *bytes <= largest_capture) ||
+         error_set(error, ERROR_FATAL,
+                   "--capture takes a size up to 1024G, such as 500M, 8G or 0, not '%s'", text);
+}
+
+static bool parse_count(const char *option, const char *text, int least, int most, int *count,
+                        GError **error) {
+  double number = text ? parse_quantity(text, (unit[]){{"", 1}, {0}}) : *count;
+  if (text && !(number >= least && number <= most && number == (int)number))
+    return error_set(error, ERROR_FATAL, "%s takes a whole number from %d to %d, not '%s'", option,
+                     least, most, text);
+  *count = (int)number;
+  return true;
+}
+
+static bool parse_search(const char *text, search_method *method, GError **error) {
+  for (*method = SEARCH_DEFAULT; search_method_names[*method]; ++*method)
+    if (!text || g_ascii_strcasecmp(text, search_method_names[*method]) == 0)
+      return true;
+  return error_set(error, ERROR_FATAL,
+                   "--search takes default, published, seeded or random, not '%s'", text);
+}
+
 bool options_parse_duration(const char *text, double *seconds, GError **error) {
-  static const struct {
-    const char *name;
-    double seconds;
-  } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-  char *unit;
-  double number = g_ascii_strtod(text, &unit);
-  unit += strspn(unit, " ");
-  *seconds = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-    if (g_ascii_strcasecmp(unit, units[i].name) == 0)
-      *seconds = number * units[i].seconds;
+  static const unit units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {0}};
+  *seconds = parse_quantity(text, units);
   if (*seconds > 0 && *seconds <= LONGEST_BUDGET_HOURS * 3600.0)
     return true;
   return error_set(error, ERROR_FATAL,
@@ -44,10 +90,11 @@ static bool read_action(options *o, char **words, GError **error) {
   for (o->action = ACTION_TUNE; actions[o->action]; o->action++)
     if (!words[0] || strcmp(words[0], actions[o->action]) == 0)
       return true;
-  return error_set(error, ERROR_FATAL,
-                   "'%s' is neither 'tune', 'profile' nor 'calibrate'; if it belongs to a command, "
-                   "quote that, as in --run './app input'",
-                   words[0]);
+  return error_set(
+      error, ERROR_FATAL,
+      "'%s' is neither 'tune', 'profile', 'codelets' nor 'calibrate'; if it belongs to a command, "
+      "quote that, as in --run './app input'",
+      words[0]);
 }
 
 static bool check_text(const char *option, const char *text, GError **error) {
@@ -74,6 +121,8 @@ static bool check_combination(const options *o, GError **error) {
     return (o->action == ACTION_PROFILE && !o->build && !o->runs) ||
            error_set(error, ERROR_FATAL,
                      "--read goes with 'profile', in place of --build and --run");
+  if (o->action == ACTION_CODELETS && (o->json || !o->capture_bytes))
+    return error_set(error, ERROR_FATAL, "'codelets' takes neither --json nor --capture 0");
   if (!o->build)
     return error_set(error, ERROR_FATAL, "--build is missing: the command that builds the program");
   if (!o->runs)
@@ -86,7 +135,8 @@ static bool check_combination(const options *o, GError **error) {
 
 bool options_parse(options *o, char **argv, GError **error) {
   g_auto(GStrv) build = NULL, clean = NULL, check = NULL, words = g_strdupv(argv);
-  g_autofree char *budget = NULL, *thresholds = NULL;
+  g_autofree char *budget = NULL, *thresholds = NULL, *search = NULL, *capture = NULL;
+  g_autofree char *jobs = NULL, *points = NULL, *most_runs = NULL;
   gboolean version = FALSE;
   /* "File names" are taken byte for byte, whatever the locale. */
   const GOptionArg one = G_OPTION_ARG_FILENAME, many = G_OPTION_ARG_FILENAME_ARRAY;
@@ -96,7 +146,14 @@ bool options_parse(options *o, char **argv, GError **error) {
       {"clean", 0, 0, many, &clean, "Makes the next build compile everything", "COMMAND"},
       {"check", 0, 0, many, &check, "Tests a build after its runs; failing drops it", "COMMAND"},
       {"budget", 0, 0, one, &budget, "Time to take, as 90, 10m or 2h (default: from 60 s)", "TIME"},
-      {"output", 0, 0, one, &o->output, "The parameter file (cmic.cfg), or the profile", "FILE"},
+      {"output", 0, 0, one, &o->output, "The parameter file, the profile or the codelets", "PATH"},
+      {"search", 0, 0, one, &search, "default, published, seeded or random", "METHOD"},
+      {"points", 0, 0, one, &points, "The most recipes, or sizes of a codelet, to time", "N"},
+      {"capture", 0, 0, one, &capture, "Disk and memory for captured calls (2G); 0 for none",
+       "SIZE"},
+      {"most-runs", 0, 0, one, &most_runs, "Runs of the program when it has codelets (14)", "N"},
+      {"jobs", 0, 0, one, &jobs, "Time codelets in so many jobs at once", "N"},
+      {"launcher", 0, 0, one, &o->launcher, "Starts each such job, as 'srun -n1' does", "COMMAND"},
       {"read", 0, 0, one, &o->ledgers, "Profile from runs with CMIC_PROFILE=FOLDER", "FOLDER"},
       {"events", 0, 0, one, &o->events, "More PAPI events for the profile to count", "NAME,..."},
       {"machine", 0, 0, one, &o->machine, "Use this calibration, not the machine's own", "FILE"},
@@ -104,7 +161,10 @@ bool options_parse(options *o, char **argv, GError **error) {
       {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "Print the result as JSON", NULL},
       {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
       G_OPTION_ENTRY_NULL};
-  g_autoptr(GOptionContext) context = g_option_context_new("[tune | profile | calibrate]");
+  g_autoptr(GOptionContext) context =
+      g_option_context_new("[tune | profile | codelets | calibrate]");
+  o->jobs = 1;
+  o->most_runs = USUAL_RUNS;
   o->thresholds = potram_usual_thresholds;
   g_option_context_set_summary(context, summary);
   g_option_context_set_description(context, example);
@@ -120,7 +180,12 @@ bool options_parse(options *o, char **argv, GError **error) {
          take_one("--check", check, &o->check, error) && check_text("--output", o->output, error) &&
          (!budget || options_parse_duration(budget, &o->budget, error)) &&
          (!thresholds || potram_parse_thresholds(thresholds, &o->thresholds, error)) &&
-         check_text("--events", o->events, error) && check_combination(o, error);
+         parse_search(search, &o->search, error) && parse_size(capture, &o->capture_bytes, error) &&
+         parse_count("--jobs", jobs, 1, MOST_JOBS, &o->jobs, error) &&
+         parse_count("--points", points, 1, 1000000000, &o->points, error) &&
+         parse_count("--most-runs", most_runs, FEWEST_RUNS, MOST_RUNS, &o->most_runs, error) &&
+         check_text("--launcher", o->launcher, error) && check_text("--events", o->events, error) &&
+         check_combination(o, error);
 }
 
 void options_clear(options *o) {
@@ -132,4 +197,5 @@ void options_clear(options *o) {
   g_free(o->ledgers);
   g_free(o->machine);
   g_free(o->events);
+  g_free(o->launcher);
 }

@@ -1,6 +1,5 @@
 #include "tuner/profile.h"
 
-#include "runtime/abi.h"
 #include "tuner/baseline.h"
 #include "tuner/files.h"
 #include "tuner/finding.h"
@@ -65,17 +64,8 @@ static void add_plan(const profile *p, finding *f) {
 }
 
 static finding examine(const profile *p, simulator *caches, const nest_total *t) {
-  const potram_thresholds *thresholds = &p->options->thresholds;
-  finding f = {t, t->seconds / sample_whole_seconds(&p->sample),
-               .hot = targets_is_hot(&p->sample, t->name)};
-  nest_copies copies = evidence_copies(&p->sample.evidence, t->name);
-  EACH (copy, copies) {
-    f.line = copy->line;
-    f.reason = copy->kind == SITE_NOT_LIFTED ? copy->text : f.reason;
-  }
-  f.diagnosis = diagnose(caches, &p->sample, t, f.hot);
-  f.decision = potram_decide(&f.diagnosis.ratios, thresholds);
-  f.explanation = potram_explain(p->arena, &f.diagnosis.ratios, thresholds);
+  finding f = finding_examine(p->arena, caches, &p->options->thresholds, &p->sample, t,
+                              targets_is_hot(&p->sample, t->name));
   add_plan(p, &f);
   return f;
 }
@@ -115,7 +105,7 @@ bool profile_build_and_run(const options *o, const workspace *w, GError **error)
       hardware_calibration(o, p.arena, &p.machine, error) ? builder_new(o, w, error) : NULL;
   if (!b)
     return false;
-  bool ran = baseline_profile(o, w, b, &p.described, &p.sample, error) &&
+  bool ran = baseline_profile(o, w, b, &p.machine, &p.described, &p.sample, error) &&
              program_check(o, w, 0, error) && program_count_the_rest(o, w, &p.sample, error) &&
              find_plans(&p, b, error);
   builder_finish(b);

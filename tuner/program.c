@@ -1,11 +1,16 @@
 #include "tuner/program.h"
 
 #include "runtime/events.h"
+#include "runtime/wish.h"
 #include "tuner/files.h"
 #include "tuner/progress.h"
 #include "tuner/transcript.h"
 
 #include <math.h>
+
+static int runs;
+
+int program_count_runs(void) { return runs; }
 
 void sample_clear(sample *s) {
   totals_clear(&s->nests);
@@ -43,7 +48,7 @@ bool sample_read_ledgers(sample *s, const char *folder, GError **error) {
 
 double sample_seconds(const sample *s, const char *nest) {
   const nest_total *total = totals_find(&s->nests, nest);
-  return total ? fmax(total->seconds, 1e-9) : INFINITY;
+  return total ? fmax(total->seconds + total->enclosed, 1e-9) : INFINITY;
 }
 
 bool sample_has_event(const sample *s, const char *event) {
@@ -68,11 +73,14 @@ static char **environment_for(const char *ledgers, const char *events) {
 }
 
 static bool run_with(const options *o, const workspace *w, double limit, const char *events,
-                     sample *s, GError **error) {
+                     const char *wishes, sample *s, GError **error) {
   g_autofree char *ledgers = g_build_filename(w->scratch, "ledgers", NULL);
   g_autofree char *output = g_build_filename(w->scratch, "stdout", NULL);
   g_autofree char *errors = g_build_filename(w->scratch, "stderr", NULL);
   g_auto(GStrv) environment = environment_for(ledgers, events);
+  if (wishes)
+    environment = g_environ_setenv(environment, WISH_VARIABLE, wishes, TRUE);
+  runs++;
   s->transcripts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   if (!files_reset_folder(ledgers, error))
     return false;
@@ -88,12 +96,17 @@ static bool run_with(const options *o, const workspace *w, double limit, const c
 }
 
 bool program_run(const options *o, const workspace *w, double limit, sample *s, GError **error) {
-  return run_with(o, w, limit, EVENTS_NONE, s, error);
+  return run_with(o, w, limit, EVENTS_NONE, NULL, s, error);
+}
+
+bool program_run_capturing(const options *o, const workspace *w, const char *wishes, sample *s,
+                           GError **error) {
+  return run_with(o, w, 0, EVENTS_NONE, wishes, s, error);
 }
 
 bool program_run_counting(const options *o, const workspace *w, sample *s, GError **error) {
   g_autofree char *events = o->events ? g_strconcat(EVENTS_USUAL ",", o->events, NULL) : NULL;
-  return run_with(o, w, 0, events, s, error);
+  return run_with(o, w, 0, events, NULL, s, error);
 }
 
 /* Each count is for the whole of its own run, whose time may differ. */
@@ -120,7 +133,7 @@ static bool count_in_turn(const options *o, const workspace *w, texts waiting, s
   g_autofree char *events = join(waiting);
   g_auto(sample) later = {0};
   progress_note("running it again, to count %s", events);
-  if (!run_with(o, w, 0, events, &later, error))
+  if (!run_with(o, w, 0, events, NULL, &later, error))
     return false;
   if (!take_events(s, &later))
     return error_set(error, ERROR_FATAL, "out of memory");

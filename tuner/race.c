@@ -66,8 +66,7 @@ static bool take_turn(const session *s, entrant *e, GError **error) {
           ? !trial_run(s, result, error)
           : !program_run(s->options, s->workspace, 0, result, error))
     return disqualify(s, e, error);
-  bool is_result = tuned && !e->variant.profile;
-  if (is_result && e->rounds == 0 &&
+  if (e->is_result && e->rounds == 0 &&
       !program_check(s->options, s->workspace, s->check_limit, error))
     return disqualify(s, e, error);
   if (!tuned && e->variant.plugin == NESTS_ON)
@@ -85,7 +84,7 @@ static double expected_seconds(const session *s, const entrant *e) {
 
 /* One that has missed a round stays out, so that times of the same number are from one round. */
 static bool takes_part(const session *s, const entrant *e, int round, double race_seconds) {
-  if (e->failure || e->rounds < round)
+  if (e->failure || e->rounds < round || (e->most_rounds && round >= e->most_rounds))
     return false;
   if (e->variant.plugin == NESTS_ON || s->original.used.wall < far_slower * s->bare.used.wall)
     return true;
@@ -96,13 +95,14 @@ static bool takes_part(const session *s, const entrant *e, int round, double rac
 bool race_run(const session *s, entrant *entrants, int count, double end, GError **error) {
   double race_seconds = end - budget_now();
   for (int round = 0; round < RACE_MOST_ROUNDS; round++) {
-    progress_status("confirming: round %d, %.0f s left", round + 1, fmax(0, s->end - budget_now()));
     for (int turn = 0; turn < count; turn++) {
       entrant *e = &entrants[(round + turn) % count];
       if (!takes_part(s, e, round, race_seconds))
         continue;
       if (budget_now() + expected_seconds(s, e) > end)
         return true;
+      progress_status("confirming: round %d, %.0f s left", round + 1,
+                      fmax(0, s->end - budget_now()));
       if (!take_turn(s, e, error))
         return error_forgive(error, ERROR_BUDGET);
     }
@@ -123,6 +123,13 @@ speedup race_speedup(const entrant *before, const entrant *after, const char *ne
     pairs += isfinite(slow[pairs] + fast[pairs]);
   }
   return speedup_of(slow, fast, pairs);
+}
+
+double race_seconds(const entrant *e, const char *nest) {
+  double seconds[RACE_MOST_ROUNDS];
+  for (int i = 0; i < e->rounds; i++)
+    seconds[i] = seconds_of(&e->samples[i], nest);
+  return e->rounds ? statistics_median(seconds, e->rounds) : 0;
 }
 
 void race_clear(entrant *entrants, int count) {

@@ -11,6 +11,8 @@ typedef struct {
   variant variant;
   const char *folder;
   const char *failure; /* why it is out of the race, or NULL */
+  int most_rounds;     /* or zero for as many as fit */
+  bool is_result;      /* the user's check must pass */
   int rounds;
   sample samples[RACE_MOST_ROUNDS];
 } entrant;
@@ -23,6 +25,9 @@ bool race_run(const session *s, entrant *entrants, int count, double end, GError
 
 /* The speed-up within a nest, or of the whole program if that is NULL. */
 speedup race_speedup(const entrant *before, const entrant *after, const char *nest);
+
+/* The usual time, likewise; zero if it has none. */
+double race_seconds(const entrant *e, const char *nest);
 
 void race_clear(entrant *entrants, int count);
 

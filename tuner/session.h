@@ -4,7 +4,11 @@
 
 #include "plan/calibration.h"
 #include "recipe/params.h"
+#include "tuner/budget.h"
 #include "tuner/builder.h"
+#include "tuner/codelet.h"
+#include "tuner/contender.h"
+#include "tuner/finding.h"
 #include "tuner/program.h"
 #include "tuner/search.h"
 #include "tuner/statistics.h"
@@ -18,13 +22,29 @@ typedef struct {
   double default_seconds;
   const char *default_text; /* the default plan's recipe, or "off" */
   const recipe *incumbent;  /* what the parameter file already says, or NULL */
-  search *search;
+
+  finding before;        /* the original's figures, if it timed the nest by itself */
   const char *diagnosis; /* POTraM's decision, or NULL */
+  recipes candidates;    /* all of them */
   narrowing space;
-  bool widened;         /* the narrowed space ran out, and the search went on in the whole */
-  failures dropped;     /* those found after the search; the store has the rest */
-  const recipe *chosen; /* NULL for the default plan */
-  speedup gain;         /* of the chosen recipe over the default plan, within the nest */
+  search *search;
+  bool widened;        /* the narrowed space ran out, and the search went on in the whole */
+  double peak_seconds; /* what its arithmetic takes at the processor's peak, or zero */
+  double spent, idle;  /* seconds of search: in all, and since the last gain */
+
+  codelet_set *codelets; /* or NULL */
+  contender yardstick;   /* what its points are timed against */
+  bool races_default;    /* the yardstick is the default plan */
+  double anchor;         /* the yardstick's time in the program */
+  const char *fault;     /* what the default plan does wrong on a codelet, or NULL */
+  bool wins_on_codelets;
+  const recipe *predicted_recipe;
+  double predicted_seconds; /* of that recipe, or zero */
+
+  failures dropped;        /* those found after the search; the store has the rest */
+  const recipe *chosen;    /* NULL for the default plan */
+  speedup gain;            /* of the chosen recipe over the default plan, within the nest */
+  double measured_seconds; /* of the chosen recipe in the last runs, or zero */
 } target;
 
 typedef struct {
@@ -37,15 +57,17 @@ typedef struct {
   double end; /* of the budget */
 
   calibration machine;
-  catalog described;
+  catalog calibrated, described; /* by the original's build, and by the one with the bare flag */
   sample original, bare;
   GPtrArray *expectations;    /* one for each --run */
   LIST(const char *) modules; /* the programs and libraries with nests that the runs use */
   double run_limit, check_limit;
+  LIST(codelet_set) codelets;
   LIST(target) targets;
 
   int measured;                     /* points, not counting those from the store */
   speedup over_original, over_bare; /* of the whole program */
+  double measured_seconds;          /* of the result in the last runs, or zero */
   bool interrupted;
 } session;
 

@@ -40,6 +40,22 @@ static bool move(const simplex *s, const double *origin, const vertex *target, d
   return evaluate(s, result);
 }
 
+static bool evaluate_all(simplex *s) {
+  bool known = true;
+  for (int i = 0; i <= s->n; i++)
+    known &= evaluate(s, &s->vertices[i]);
+  return known;
+}
+
+/* Each point leaves the start along one more axis than the last, so they cannot be degenerate. */
+static void scatter(simplex *s) {
+  for (int i = 0; i < s->n; i++)
+    for (int axis = 0; axis <= i; axis++)
+      do
+        s->vertices[i + 1].point.at[axis] = draw(s, axis);
+      while (axis == i && s->vertices[i + 1].point.at[i] == s->problem->start.at[i]);
+}
+
 /* The start and a step from it along each axis, which cannot be degenerate. */
 static bool initialise(simplex *s) {
   const simplex_problem *p = s->problem;
@@ -51,10 +67,9 @@ static bool initialise(simplex *s) {
     bool upwards = down == 0 || (up > 0 && g_rand_boolean(s->random));
     s->vertices[i + 1].point.at[i] += upwards ? MIN(edge, up) : -MIN(edge, down);
   }
-  for (int i = 0; i <= s->n; i++)
-    if (!evaluate(s, &s->vertices[i]))
-      return false;
-  return true;
+  if (p->spread == 0)
+    scatter(s);
+  return evaluate_all(s);
 }
 
 static int by_cost(const void *left, const void *right, G_GNUC_UNUSED void *unused) {
@@ -65,13 +80,10 @@ static int by_cost(const void *left, const void *right, G_GNUC_UNUSED void *unus
 /* Halves round towards the best point, or a neighbour of it would never move. */
 static bool shrink(simplex *s) {
   const long *best = s->vertices[0].point.at;
-  for (vertex *v = s->vertices + 1; v <= s->vertices + s->n; v++) {
+  for (vertex *v = s->vertices + 1; v <= s->vertices + s->n; v++)
     for (int i = 0; i < s->n; i++)
       v->point.at[i] = best[i] + (long)(shrinkage * (double)(v->point.at[i] - best[i]));
-    if (!evaluate(s, v))
-      return false;
-  }
-  return true;
+  return evaluate_all(s);
 }
 
 static bool iterate(simplex *s) {

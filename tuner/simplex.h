@@ -15,17 +15,18 @@ typedef struct {
   int dimensions;
   simplex_point low, high; /* inclusive, with low < high on every axis */
   simplex_point start;
-  double spread; /* the first simplex's edges, as a share of each axis */
+  double spread; /* the first simplex's edges, as a share of each axis; 0 for random ones */
   uint32_t seed;
   /* Gives the positive cost of a point, infinite if it is useless, or returns false if it is not
-     known yet. It is asked for the same point many times. */
+     known yet. It is asked for the same point many times, and for all the points of a step
+     that do not depend on each other. */
   bool (*cost)(void *data, const simplex_point *point, double *cost);
   void *data;
 } simplex_problem;
 
-/* Returns true when the search has ended, or false at the first unknown cost. The search depends
-   only on the problem, so calling it again, once that cost is known, takes it further. This lets
-   many searches share the same builds, and resume from stored measurements. */
+/* Returns true when the search has ended, or false at the first step with an unknown cost. The
+   search depends only on the problem, so calling it again, once that cost is known, takes it
+   further. This lets many searches share the same builds, and resume from stored measurements. */
 bool simplex_minimise(const simplex_problem *problem);
 
 #endif

@@ -51,6 +51,16 @@ speedup speedup_of(const double *before, const double *after, int pairs) {
   return (speedup){exp(centre), exp(centre - margin), exp(centre + margin), pairs};
 }
 
+double statistics_median(double *values, int count) {
+  qsort(values, (size_t)count, sizeof *values, ascending);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double statistics_lower_mean(double *values, int count) {
+  qsort(values, (size_t)count, sizeof *values, ascending);
+  return mean(values, MAX(1, count - (count + 9) / 10));
+}
+
 bool speedup_is_gain(speedup s) { return s.low > least_change; }
 
 bool speedup_is_loss(speedup s) { return s.high < 1 / least_change; }

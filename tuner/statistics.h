@@ -18,4 +18,10 @@ speedup speedup_of(const double *before, const double *after, int pairs);
 bool speedup_is_gain(speedup s);
 bool speedup_is_loss(speedup s);
 
+/* Sorts the values, of which there is at least one. */
+double statistics_median(double *values, int count);
+
+/* The same for the mean of all but the largest tenth. */
+double statistics_lower_mean(double *values, int count);
+
 #endif

@@ -1,12 +1,18 @@
 #include "tuner/targets.h"
 
+#include "tuner/bench.h"
 #include "tuner/context.h"
-#include "tuner/diagnosis.h"
 #include "tuner/progress.h"
+#include "tuner/replan.h"
 
 #include <math.h>
 
+enum { POINTS_FOR_A_JOB = 4 };
+
 static const double hot_share = 0.02;
+
+/* Finalists took at most this share of the default plan's time. */
+static const double finalist_share = 1.05;
 
 /* A nest whose time has changed by this factor, and by a millisecond, is doing other work. */
 static const double drift_factor = 3, drift_seconds = 0.001;
@@ -14,6 +20,14 @@ static const double drift_factor = 3, drift_seconds = 0.001;
 bool targets_is_hot(const sample *s, const char *nest) {
   double seconds = sample_seconds(s, nest);
   return isfinite(seconds) && seconds >= hot_share * sample_whole_seconds(s);
+}
+
+/* A nest that is left alone and spends its time in its callees' nests leaves the tuning to them. */
+const description *targets_find_hot(const session *s, const char *name) {
+  const description *nest = catalog_find(&s->described, name);
+  const nest_total *timed = totals_find(&s->bare.nests, name);
+  bool is_hot = targets_is_hot(&s->original, name) || targets_is_hot(&s->bare, name);
+  return is_hot && timed->enclosed <= timed->seconds ? nest : NULL;
 }
 
 /* An entry with values alone gives them to the cost model's recipe. */
@@ -46,7 +60,7 @@ static bool has_drifted(const target *t) {
 
 static bool connect_store(const session *s, const target *t, int *discarded, GError **error) {
   const char *name = t->nest->name;
-  g_autofree char *context = context_of(s, t->nest);
+  g_autofree char *context = context_of(s, t->nest, target_is_captured(t));
   return (!has_drifted(t) || store_set_context(t->store, name, "", discarded, error)) &&
          store_set_context(t->store, name, context, discarded, error) &&
          store_put(t->store, name, t->default_text, t->default_seconds, NULL, error) &&
@@ -58,60 +72,101 @@ narrowing targets_narrowing(recipes before, recipes after) {
   return (narrowing){search_size(before), search_size(after)};
 }
 
+static void list_candidates(const session *s, target *t) {
+  arena *a = s->workspace->arena;
+  const description *calibrated = catalog_find(&s->calibrated, t->nest->name);
+  t->candidates = t->nest->candidates;
+  CLONE_LIST(a, t->candidates);
+  if (t->nest->steered)
+    return;
+  if (target_is_captured(t))
+    replan_add_candidates(a, t->codelets, &s->machine, &t->candidates);
+  else if (calibrated)
+    EACH (candidate, calibrated->candidates)
+      replan_add(a, &t->candidates, candidate);
+}
+
 /* A nest that the original timed only as part of an outer one keeps its whole space. */
 static recipes narrow(const session *s, simulator *caches, target *t) {
   arena *a = s->workspace->arena;
   const nest_total *timed = totals_find(&s->original.nests, t->nest->name);
-  recipes left = t->nest->candidates;
+  recipes left = t->candidates;
   if (timed) {
-    potram_ratios ratios = diagnose(caches, &s->original, timed, true).ratios;
-    potram_decision decision = potram_decide(&ratios, &s->options->thresholds);
-    t->diagnosis = potram_explain(a, &ratios, &s->options->thresholds);
-    left = potram_narrow(a, left, &decision);
+    t->before = finding_examine(a, caches, &s->options->thresholds, &s->original, timed, true);
+    t->diagnosis = t->before.explanation;
+    t->peak_seconds = fmax(0, t->before.diagnosis.ratios.peak * timed->seconds);
+    left = t->nest->steered ? left : potram_narrow(a, left, &t->before.decision);
   }
-  t->space = targets_narrowing(t->nest->candidates, left);
+  t->space = targets_narrowing(t->candidates, left);
   return left;
 }
 
-static void start_search(arena *a, target *t, recipes narrowed) {
+/* Codelets cannot time the original loops. What the file says is one point, and not a space. */
+static void start_search(const session *s, target *t, recipes narrowed) {
+  arena *a = s->workspace->arena;
   recipes candidates = {0};
-  if (t->incumbent)
+  if (t->incumbent && !t->incumbent->off)
     PUSH(a, candidates, *t->incumbent);
   EACH (candidate, narrowed)
     PUSH(a, candidates, *candidate);
-  PUSH(a, candidates, (recipe){.off = true});
-  t->search = search_new(candidates, look_up, t);
+  if (!target_is_captured(t) || isfinite(t->original_seconds))
+    PUSH(a, candidates, (recipe){.off = true});
+  t->search = search_new(candidates, (search_rules){s->options->search, target_width(s, t),
+                                                    .lookup = look_up, .data = t});
   search_next(t->search);
 }
 
-static void consider(session *s, const char *name) {
-  const description *nest = catalog_find(&s->described, name);
-  if (!nest || (!targets_is_hot(&s->original, name) && !targets_is_hot(&s->bare, name)))
-    return;
+static void consider(session *s, const description *nest) {
   if (!nest->candidates.count) {
-    progress_note("%s is hot but cannot be tuned: %s", name, nest->reason ?: "it has no recipes");
+    progress_note("%s is hot but cannot be tuned: %s", nest->name,
+                  nest->reason ?: "it has no recipes");
     return;
   }
-  PUSH(s->workspace->arena, s->targets,
-       (target){nest, s->store, sample_seconds(&s->original, name), sample_seconds(&s->bare, name),
-                nest->applied ?: "off", find_incumbent(s, nest),
-                .gain = speedup_of(NULL, NULL, 0)});
+  target t = {nest,
+              s->store,
+              sample_seconds(&s->original, nest->name),
+              sample_seconds(&s->bare, nest->name),
+              nest->applied ?: "off",
+              find_incumbent(s, nest),
+              .gain = speedup_of(NULL, NULL, 0)};
+  EACH (set, s->codelets)
+    if (set->nest == nest)
+      t.codelets = set;
+  PUSH(s->workspace->arena, s->targets, t);
 }
 
-bool targets_choose(session *s, GError **error) {
+void targets_choose(session *s) {
+  for (size_t i = 0; i < s->bare.nests.count; i++) {
+    const description *nest = targets_find_hot(s, s->bare.nests.at[i].name);
+    if (nest)
+      consider(s, nest);
+  }
+}
+
+static void announce(const session *s, const target *t) {
+  int points = target_count_points(t);
+  progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run", t->nest->name,
+                t->default_seconds, 100 * t->default_seconds / sample_whole_seconds(&s->bare));
+  if (!target_is_captured(t) && s->options->capture_bytes)
+    progress_note("each of its points takes a run of the program, since %s",
+                  target_why_not_captured(t));
+  if (t->fault)
+    progress_note("warning: the default plan of %s is faulty: %s%s", t->nest->name, t->fault,
+                  t->nest->vouched ? "; its pragma's claim of independence is probably false" : "");
+  if (points > 2) /* the original and the default plan */
+    progress_note("resuming %s from %d stored measurements", t->nest->name, points);
+}
+
+bool targets_start(session *s, GError **error) {
   int discarded = 0;
   simulator caches = simulator_new(s->workspace->arena, &s->machine);
-  for (size_t i = 0; i < s->bare.nests.count; i++)
-    consider(s, s->bare.nests.at[i].name);
   EACH (t, s->targets) {
-    if (!connect_store(s, t, &discarded, error))
+    if ((target_is_captured(t) && !bench_open(s, t, error)) ||
+        !connect_store(s, t, &discarded, error))
       return false;
-    start_search(s->workspace->arena, t, narrow(s, &caches, t));
-    int points = target_count_points(t);
-    progress_note("tuning %s: %.3g s with the default plan, %.0f%% of the run", t->nest->name,
-                  t->default_seconds, 100 * t->default_seconds / sample_whole_seconds(&s->bare));
-    if (points > 2) /* the original and the default plan */
-      progress_note("resuming %s from %d stored measurements", t->nest->name, points);
+    list_candidates(s, t);
+    start_search(s, t, narrow(s, &caches, t));
+    announce(s, t);
   }
   if (discarded)
     progress_note("discarded %d stale measurements: the code, flags, input or machine changed",
@@ -126,6 +181,58 @@ choices targets_defaults(const session *s, arena *a) {
   return all;
 }
 
+const char *target_why_not_captured(const target *t) {
+  return t->codelets ? t->codelets->failure : "it was not hot in the first run";
+}
+
+bool target_is_captured(const target *t) { return !target_why_not_captured(t); }
+
+bool targets_are_captured(const session *s) {
+  EACH (t, s->targets)
+    if (!target_is_captured(t))
+      return false;
+  return true;
+}
+
+int target_width(const session *s, const target *t) {
+  return target_is_captured(t) ? POINTS_FOR_A_JOB * s->options->jobs : 1;
+}
+
+double target_stored_seconds(const target *t, const char *text) {
+  double seconds = 0;
+  store_get(t->store, t->nest->name, text, &seconds);
+  return seconds;
+}
+
+const recipe *target_default_recipe(const session *s, const target *t) {
+  recipe *r = t->nest->steered ? NEW(s->workspace->arena, recipe) : NULL;
+  if (r)
+    recipe_parse(s->workspace->arena, t->default_text, r);
+  return r;
+}
+
+const recipe *target_standing_choice(const session *s, const target *t) {
+  if (!t->incumbent)
+    return NULL;
+  const char *text = recipe_text(s->workspace->arena, t->incumbent, true);
+  return isfinite(target_stored_seconds(t, text)) ? t->incumbent : NULL;
+}
+
+const point *target_finalist(const session *s, const target *t, int *rank) {
+  const char *standing = t->incumbent ? recipe_text(s->workspace->arena, t->incumbent, true) : "";
+  double slowest = finalist_share * target_stored_seconds(t, t->default_text);
+  for (const point *p; (p = search_ranked(t->search, (*rank)++)) && p->seconds <= slowest;)
+    if (strcmp(p->text, t->default_text) != 0 && strcmp(p->text, standing) != 0)
+      return p;
+  return NULL;
+}
+
+void target_drop(const session *s, target *t, const recipe *r, const char *why) {
+  const char *text = recipe_text(s->workspace->arena, r, true);
+  PUSH(s->workspace->arena, t->dropped, (failure){text, why});
+  progress_note("dropped %s for %s: %s", text, t->nest->name, why);
+}
+
 double target_best_seconds(const target *t) {
   const point *best = search_ranked(t->search, 0);
   return fmin(t->default_seconds, best ? best->seconds : INFINITY);
@@ -133,7 +240,8 @@ double target_best_seconds(const target *t) {
 
 int target_count_points(const target *t) {
   int count = 0;
-  while (search_ranked(t->search, count) && isfinite(search_ranked(t->search, count)->seconds))
+  while (t->search && search_ranked(t->search, count) &&
+         isfinite(search_ranked(t->search, count)->seconds))
     count++;
   return count;
 }

@@ -56,8 +56,8 @@ static bool settle(const trial *t, choice *c, const char *why, GError **error) {
 
 static bool build(const trial *t, GError **error) {
   g_auto(catalog) described = {0};
-  if (!builder_build_choices(t->session->builder, &(variant){NESTS_ON, true, t->wanted}, &described,
-                             error))
+  if (!builder_build_choices(t->session->builder, &(variant){NESTS_ON, true, .choices = t->wanted},
+                             &described, error))
     return false;
   EACH (c, t->wanted) {
     const char *why = catalog_find(&described, c->nest->name)->rejected;
@@ -100,7 +100,7 @@ static bool control(const trial *t, bool *output_varies, GError **error) {
   const session *s = t->session;
   g_auto(catalog) described = {0};
   g_auto(sample) result = {0};
-  variant defaults = {NESTS_ON, true, targets_defaults(s, t->arena)};
+  variant defaults = {NESTS_ON, true, .choices = targets_defaults(s, t->arena)};
   if (!builder_build_choices(s->builder, &defaults, &described, error) ||
       !program_run(s->options, s->workspace, 0, &result, error))
     return false;

@@ -1,13 +1,13 @@
 #include "tuner/tune.h"
 
 #include "tuner/baseline.h"
-#include "tuner/budget.h"
 #include "tuner/confirm.h"
+#include "tuner/explore.h"
+#include "tuner/export.h"
 #include "tuner/hardware.h"
 #include "tuner/progress.h"
 #include "tuner/result.h"
 #include "tuner/targets.h"
-#include "tuner/trial.h"
 
 #include <errno.h>
 #include <math.h>
@@ -16,12 +16,13 @@
 /* With no --budget: this many seconds, or this many rebuilds and runs if they take longer. */
 enum { USUAL_BUDGET = 60, USUAL_CYCLES = 40 };
 
-static const double most_for_confirming = 0.6; /* of what the baseline leaves */
+/* With codelets, the search itself gets at least so many seconds, or the time of so many runs. */
+enum { LEAST_SEARCH = 30, SEARCH_RUNS = 2 };
 
 /* Whatever would keep the result from being saved must show before the work, not after. */
 static bool read_output(session *s, GError **error) {
   g_autofree char *folder = g_path_get_dirname(s->output);
-  if (access(folder, W_OK) != 0)
+  if (s->options->action == ACTION_TUNE && access(folder, W_OK) != 0)
     return error_set(error, ERROR_FATAL, "cannot write %s: %s", s->output, g_strerror(errno));
   const char *wrong = g_file_test(s->output, G_FILE_TEST_EXISTS)
                           ? params_read(s->workspace->arena, s->output, &s->existing)
@@ -31,53 +32,13 @@ static bool read_output(session *s, GError **error) {
 
 static void set_usual_budget(session *s) {
   double build = builder_seconds_for_all(s->builder);
-  s->end =
-      fmax(USUAL_BUDGET, 4 * s->original.used.wall + USUAL_CYCLES * (build + s->bare.used.wall));
-  s->end = fmax(s->end, 2 * budget_now());
+  double for_codelets = budget_now() + confirm_seconds_wanted(s) + build +
+                        fmax(LEAST_SEARCH, SEARCH_RUNS * s->bare.used.wall);
+  double for_runs = fmax(4 * s->original.used.wall + USUAL_CYCLES * (build + s->bare.used.wall),
+                         2 * budget_now());
+  s->end = fmax(USUAL_BUDGET, targets_are_captured(s) ? for_codelets : for_runs);
   budget_set_deadline(s->end - build);
   progress_note("taking up to %.0f s; --budget changes that", s->end);
-}
-
-static void show_progress(const session *s) {
-  double saved = 0;
-  EACH (t, s->targets)
-    saved += t->default_seconds - target_best_seconds(t);
-  double over_bare = 1 / (1 - saved / sample_whole_seconds(&s->bare));
-  progress_status("%d measured; best so far %.2fx the original, %.2fx the bare flag; %.0f s left",
-                  s->measured, over_bare * s->original.used.wall / s->bare.used.wall, over_bare,
-                  fmax(0, s->end - budget_now()));
-}
-
-static const point *next_point(target *t) {
-  if (!search_next(t->search) && !t->widened && t->space.after < t->space.before) {
-    search_widen(t->search, t->nest->candidates);
-    t->widened = true;
-  }
-  return search_next(t->search);
-}
-
-/* Returns false if no search has a point left. */
-static bool next_points(const session *s, choices wanted) {
-  bool any = false;
-  for (int i = 0; i < s->targets.count; i++) {
-    const point *p = next_point(&s->targets.at[i]);
-    wanted.at[i].recipe = p ? &p->recipe : NULL;
-    any |= p != NULL;
-  }
-  return any;
-}
-
-static bool explore(session *s, GError **error) {
-  choices wanted = targets_defaults(s, s->workspace->arena);
-  double most_reserved = most_for_confirming * budget_left();
-  while (next_points(s, wanted) && budget_left() > fmin(confirm_seconds_wanted(s), most_reserved)) {
-    show_progress(s);
-    if (!trial_measure(s, wanted, error)) {
-      next_points(s, wanted); /* takes in what was measured before the error */
-      return error_forgive(error, ERROR_BUDGET);
-    }
-  }
-  return true;
 }
 
 static bool choose_recipes(session *s, GError **error) {
@@ -93,7 +54,7 @@ static bool choose_recipes(session *s, GError **error) {
 
 /* Returns whether there is a result, which an interrupted tuning has beside its error. */
 static bool find_result(session *s, GError **error) {
-  if (!baseline_measure(s, error) || !targets_choose(s, error))
+  if (!targets_start(s, error))
     return false;
   s->interrupted = !choose_recipes(s, error) && error_is(*error, ERROR_INTERRUPT);
   if (*error && !s->interrupted)
@@ -111,6 +72,7 @@ static void session_clear(session *s) {
     g_clear_pointer(&t->search, search_free);
   g_clear_pointer(&s->store, store_close);
   g_clear_pointer(&s->expectations, g_ptr_array_unref);
+  catalog_clear(&s->calibrated);
   catalog_clear(&s->described);
   sample_clear(&s->original);
   sample_clear(&s->bare);
@@ -119,15 +81,22 @@ static void session_clear(session *s) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session, session_clear)
 
 bool tune(const options *o, const workspace *w, GError **error) {
-  g_auto(session) s = {o, w, o->output ?: "cmic.cfg", .end = o->budget > 0 ? o->budget : INFINITY};
+  bool tunes = o->action == ACTION_TUNE;
+  g_auto(session) s = {o, w, tunes && o->output ? o->output : "cmic.cfg",
+                       .end = o->budget > 0 ? o->budget : INFINITY};
   s.over_original = s.over_bare = speedup_of(NULL, NULL, 0);
   if (!read_output(&s, error) || !hardware_calibration(o, w->arena, &s.machine, error) ||
       !(s.store = store_open(arena_printf(w->arena, "%s/store.sqlite", w->folder), error)) ||
       !(s.builder = builder_new(o, w, error)))
     return false;
-  bool found = find_result(&s, error);
+  bool measured = baseline_measure(&s, error);
+  if (measured)
+    targets_choose(&s);
+  bool found = measured && tunes && find_result(&s, error);
+  if (measured && !tunes)
+    export_all(&s, error);
   builder_finish(s.builder);
   if (found)
-    result_print(&s);
+    result_deliver(&s);
   return !*error;
 }

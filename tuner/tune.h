@@ -1,4 +1,4 @@
-/* `cmic-tuner tune`: the stages of a tuning, in order. */
+/* `cmic-tuner tune` and `cmic-tuner codelets`: the stages of a tuning, in order. */
 #ifndef CMIC_TUNER_TUNE_H
 #define CMIC_TUNER_TUNE_H
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -16,9 +17,11 @@ static bool find_plugin(workspace *w, GError **error) {
   const char *folders[] = {beside, CMIC_LIBDIR};
   for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
     w->plugin = arena_printf(w->arena, "%s/cmic.so", folders[i]);
-    w->private_folder = arena_printf(w->arena, "%s/cmic", folders[i]);
-    if (g_file_test(w->plugin, G_FILE_TEST_EXISTS))
+    char real[PATH_MAX]; /* the private files are beside the plugin itself, and not a link to it */
+    if (realpath(w->plugin, real)) {
+      w->private_folder = arena_printf(w->arena, "%s/cmic", dirname(real));
       return true;
+    }
   }
   return error_set(error, ERROR_FATAL, "cmic.so is in neither %s nor %s: install cmic again",
                    folders[0], folders[1]);

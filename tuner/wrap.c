@@ -70,9 +70,14 @@ static char *record_unit(const char *folder, const char *product, char **argv, G
     return NULL;
   }
   g_autofree char *facts = g_build_filename(unit, WRAP_FACTS, NULL);
-  bool written = files_append_string(facts, product, error);
-  for (; written && *argv; argv++)
-    written = !shapes_code(*argv) || files_append_string(facts, *argv, error);
+  g_autofree char *driver = g_find_program_in_path(g_getenv("COLLECT_GCC") ?: CMIC_GCC);
+  bool written = files_append_string(facts, product, error) &&
+                 files_append_string(facts, driver ?: CMIC_GCC, error);
+  for (; written && *argv; argv++) {
+    bool has_value = strcmp(*argv, "--param") == 0 && argv[1];
+    g_autofree char *flag = g_strjoin("=", *argv, has_value ? argv[1] : NULL, NULL);
+    written = !shapes_code(flag) || files_append_string(facts, flag, error);
+  }
   return written ? g_steal_pointer(&unit) : NULL;
 }
 

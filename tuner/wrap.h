@@ -9,7 +9,8 @@
 #define WRAP_ARGUMENTS "arguments"
 
 /* Each compilation makes a folder there, with this suffix, for the descriptions of its nests and
-   the file WRAP_FACTS: the path of its product, then the flags that shape its code. */
+   the file WRAP_FACTS: the paths of its product and of GCC's driver, then the flags that shape its
+   code. */
 #define WRAP_UNIT_SUFFIX ".unit"
 #define WRAP_FACTS "facts"
 

@@ -1,6 +1,7 @@
 /* The bridge's entry point: reads the arguments and registers the passes. */
 #include "gcc/gcc-common.h"
 
+#include "gcc/codelet.h"
 #include "gcc/depend.h"
 #include "gcc/identity.h"
 #include "gcc/pass.h"
@@ -59,6 +60,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   depend_register(info->base_name);
   identity_register(info->base_name);
   pragma_register(info->base_name);
+  codelet_register(info->base_name);
   pass_register(info->base_name);
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "gcc/gcc-common.h"
 
 #include "../../runtime/abi.h"
+#include "gcc/emit.h"
 #include "gcc/profile.h"
 
 extern "C" {
@@ -210,21 +211,30 @@ tree add_gate(chain &code, tree variable, tree size) {
   return code.finish(boolean_true_node);
 }
 
-/* Taking the address of a local would keep it out of registers, so it gets an invented one. */
-tree input_value(const translation &source, long number) {
-  const long spacing = (1L << 24) + 17 * 64;
+/* Taking the address of a small local would keep it out of registers, unless a kernel has it. */
+bool has_real_address(tree object, bool transformed) {
+  const HOST_WIDE_INT never_in_registers = 256;
+  if (!DECL_P(object) || is_global_var(object))
+    return true;
+  return DECL_CONTEXT(object) == current_function_decl &&
+         (transformed || TREE_ADDRESSABLE(object) ||
+          int_size_in_bytes(TREE_TYPE(object)) >= never_in_registers);
+}
+
+tree input_value(const translation &source, long number, bool transformed) {
   tree input = source.inputs[number];
   tree object =
       input && TREE_CODE(input) == ADDR_EXPR ? get_base_address(TREE_OPERAND(input, 0)) : NULL_TREE;
-  bool is_local = object && DECL_P(object) && !is_global_var(object) &&
-                  (!TREE_ADDRESSABLE(object) || DECL_CONTEXT(object) != current_function_decl);
-  if (scalar_is_float(source.code->inputs.at[number]))
-    return build_zero_cst(uint64_type_node); /* no size or address depends on it */
-  if (!input || is_local)
-    return build_int_cst(uint64_type_node, (number + 1) * spacing);
+  if (!input || (object && !has_real_address(object, transformed)))
+    return build_int_cst(uint64_type_node, RUNTIME_INVENTED + number * RUNTIME_INVENTED_BYTES);
   if (object)
     mark_addressable(object);
-  return fold_convert(uint64_type_node, unshare_expr(input));
+  input = unshare_expr(input);
+  scalar type = source.code->inputs.at[number];
+  if (scalar_is_float(type))
+    input = fold_build1(VIEW_CONVERT_EXPR, type_for(scalar_integer(scalar_bytes(type), false)),
+                        fold_convert(type_for(type), input));
+  return fold_convert(uint64_type_node, input);
 }
 
 /* Returns the token. */
@@ -285,10 +295,8 @@ void profile_wrap(class loop *loop, const identity &name, const translation &sou
   need_hooks();
   const char *script = lifted ? capture_script(lifted, RUNTIME_MOST_VALUES) : nullptr;
   std::vector<tree> values;
-  if (script)
-    EACH (o, lifted->invariants.ops)
-      if (o->code == OP_INPUT)
-        values.push_back(input_value(source, o->value));
+  for (long i = 0; script && i < lifted->inputs.count; i++)
+    values.push_back(input_value(source, i, !outcome.reason));
   tree site = new_pointers("cmic_site", sizeof(runtime_site),
                            {name.name, about(name, lifted, outcome).c_str(), script});
   auto_vec<edge> exits = get_loop_exit_edges(loop);

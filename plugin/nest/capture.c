@@ -36,9 +36,13 @@ static const char *postfix(const nest *n, int at, int *words_left) {
 
 const char *capture_script(const nest *n, int most) {
   int inputs = count_all(n, OP_INPUT), loads = count_all(n, OP_LOAD);
-  if (inputs + loads > most)
+  if (inputs + loads > most || n->inputs.count > most)
     return NULL;
-  const char *script = arena_printf(n->arena, "%d %d", inputs, loads);
+  const char *script = arena_printf(n->arena, "%d %d", n->inputs.count, inputs + loads);
+  EACH (o, n->invariants.ops)
+    if (o->code == OP_INPUT)
+      script = scalar_is_float(o->type) ? arena_printf(n->arena, "%s c0 k", script)
+                                        : arena_printf(n->arena, "%s a%ld k", script, o->value);
   EACH (o, n->invariants.ops) {
     if (o->code != OP_LOAD)
       continue;
@@ -51,8 +55,7 @@ const char *capture_script(const nest *n, int most) {
   return script;
 }
 
-/* Folds `o`, whose arguments are among `constants`. */
-static op fold(const op *constants, op o) {
+op capture_fold(const op *constants, op o) {
   const op *arguments[OP_ARGUMENTS];
   ops_arguments(constants, &o, arguments);
   if (o.code == OP_ABS)
@@ -63,8 +66,35 @@ static op fold(const op *constants, op o) {
   return same == NO_OP ? o : constants[same];
 }
 
+int capture_count(const nest *n) { return count_all(n, OP_INPUT) + count_all(n, OP_LOAD); }
+
+int capture_invariant_of(const nest *n, int value) {
+  int at = 0;
+  for (const op *ops = n->invariants.ops.at;
+       (ops[at].code != OP_INPUT && ops[at].code != OP_LOAD) || place_of(n, at) != value;)
+    at++;
+  return at;
+}
+
+static void mark_sources(const nest *n, int at, bool *seen, bool *marks) {
+  const op *o = &n->invariants.ops.at[at];
+  if (seen[at])
+    return;
+  seen[at] = true;
+  if (o->code == OP_INPUT || o->code == OP_LOAD) {
+    marks[place_of(n, at)] = true;
+    return;
+  }
+  for (int i = 0; i < OP_ARGUMENTS && o->arg[i] != NO_OP; i++)
+    mark_sources(n, o->arg[i], seen, marks);
+}
+
+void capture_mark_sources(const nest *n, int invariant, bool *marks) {
+  mark_sources(n, invariant, NEW_ARRAY(n->arena, bool, n->invariants.ops.count), marks);
+}
+
 long *capture_invariants(const nest *n, const long *values, int count) {
-  if (count != count_all(n, OP_INPUT) + count_all(n, OP_LOAD))
+  if (count != capture_count(n))
     return NULL;
   op *constants = NEW_ARRAY(n->arena, op, n->invariants.ops.count);
   long *results = NEW_ARRAY(n->arena, long, n->invariants.ops.count + 1);
@@ -72,7 +102,7 @@ long *capture_invariants(const nest *n, const long *values, int count) {
     op o = n->invariants.ops.at[at];
     constants[at] = o.code == OP_INPUT || o.code == OP_LOAD
                         ? op_leaf(OP_CONSTANT, o.type, scalar_wrap(o.type, values[place_of(n, at)]))
-                        : fold(constants, o);
+                        : capture_fold(constants, o);
     if (constants[at].code != OP_CONSTANT)
       return NULL;
     results[at] = constants[at].value;

@@ -17,6 +17,81 @@ profiles() {
   assert_equal "$EXPECTED" "$(cat out)"
 }
 
+# tunes BUILD RUN [OPTION...]: the same for a short tuning, which must be on codelets.
+tunes() {
+  local before
+  before=$(source_times)
+  BUILD_COMMAND=$1 tune_briefly --run "$2" --points 3 --most-runs 6 "${@:3}"
+  assert_equal null "$(fact multiply:1 not_captured)"
+  (($(fact multiply:1 points) >= 2))
+  assert_equal "$before" "$(source_times)"
+  assert_not_instrumented
+}
+
+test_autotools_in_a_folder_of_its_own() {
+  require autoreconf
+  project
+  rm Makefile
+  printf '%s\n' 'AC_INIT([p],[1])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC \
+    'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
+  printf '%s\n' 'bin_PROGRAMS = app' 'app_SOURCES = main.c multiply.c' >Makefile.am
+  autoreconf -i 2>log
+  mkdir built
+  (cd built && ../configure -q CC="$GCC" && make -s)
+  profiles 'make -C built' built/app
+}
+
+test_meson() {
+  require meson ninja
+  project
+  rm Makefile
+  echo "project('p', 'c')
+executable('app', 'main.c', 'multiply.c')" >meson.build
+  CC=$GCC meson setup --buildtype=release built >log
+  profiles 'meson compile -C built' built/app
+}
+
+test_mpi_wrapper_and_two_ranks() {
+  require mpicc.mpich mpiexec.mpich
+  COMPILER="mpicc.mpich -cc=$GCC" project
+  sed -i '1i #include <mpi.h>
+s/^  double sum = 0;/  MPI_Init(0, 0);\n&/; s/^  printf/  MPI_Finalize();\n&/' main.c
+  isolated "$TUNER" --build make --run 'UCX_TLS=sm,self mpiexec.mpich -launcher fork -hosts localhost -n 2 ./app' \
+    --points 3 --most-runs 6 --json >result
+  flatten <result >facts
+  assert_matches facts '^nests.0.before.calls 4$'
+  assert_equal null "$(fact multiply:1 not_captured)"
+  assert_not_instrumented
+}
+
+# A tool that the build makes and runs writes a header, and one source is compiled twice.
+test_generated_header_and_one_source_with_two_macros() {
+  project
+  echo '#include <stdio.h>
+int main(int n, char **v) { int s = 0; for (int i = 0; i < 192 * n; i++) s += !!v[i % n]; printf("enum { N = %d };\n", s); }' >tool.c
+  sed -i 's/^enum.*/#include "size.h"/; s/^void multiply.*/&\nvoid narrow(int n, float c[n][n], float a[n][n], float b[n][n]);\nfloat f[3][N][N];/
+    s/^  double sum = 0;/&\n  narrow(N, f[0], f[1], f[2]), narrow(N, f[0], f[1], f[2]);/' main.c
+  printf '%s\n' 'app: main.o wide.o narrow.o; $(CC) $^ -o $@' 'main.o: size.h' 'size.h: tool; ./tool >$@' \
+    'wide.o: multiply.c; $(CC) -c $< -o $@' \
+    'narrow.o: multiply.c; $(CC) -Ddouble=float -Dmultiply=narrow -c $< -o $@' "CC = $GCC -O2" >Makefile
+  tunes make ./app
+  assert_equal null "$(fact narrow:1 not_captured)"
+  assert_equal "$EXPECTED" "$(./app)"
+}
+
+test_program_that_reads_input_writes_a_file_and_prints_its_time() {
+  project
+  sed -i 's/^  double sum = 0;/  double sum;\n  if (scanf("%lf", \&sum) != 1) return 1;/' main.c
+  echo 5 >input
+  tunes make './app <input >answer; date +%N' --check "grep -qx $((EXPECTED + 5)) answer"
+  assert_lacks log dropped:
+}
+
+test_fortran_modules_with_lto() {
+  require "$GFORTRAN"
+  tunes "$GFORTRAN -O2 -flto '$TESTSUITE/workloads/mm.f90' -o app" './app 200'
+}
+
 test_make_that_is_up_to_date() {
   project
   make -s
@@ -81,7 +156,7 @@ test_folder_with_awkward_characters() {
   mkdir "it's a, b:c=d%e é"
   cd it*
   project
-  profiles make ./app
+  tunes make ./app
 }
 
 test_build_that_already_has_the_flag() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Whole tunings. Faults are planted by scripts that look at the flags of the current build.
+# Whole tunings in the program, without codelets. Faults are planted by scripts that look at the flags of the current build.
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=testsuite/tuner.sh
@@ -24,7 +24,7 @@ END
 
 # tune_until N SIGNAL OPTION...: a tuning that gets the signal while it builds the Nth point.
 tune_until() {
-  STOP=$1 SIGNAL=$2 "$TUNER" --budget 10m "${@:3}" >summary 2>log \
+  STOP=$1 SIGNAL=$2 "$TUNER" --capture 0 --budget 10m "${@:3}" >summary 2>log \
     --build "make && if [ \"\$CMIC_WRAP_FOLDER\" ] && ./candidate; then cat current >>built
                if ./nth \$STOP; then kill -\$SIGNAL \$PPID; fi; fi" || status=$?
 }
@@ -32,7 +32,7 @@ tune_until() {
 test_writes_a_parameter_file_that_builds() {
   project
   echo 'version = 1; nests = ( /* mine */ { nest = "other.c:f:1"; recipe = "off"; } );' >cmic.cfg
-  "$TUNER" --build make --run ./app --budget 8 >summary 2>log
+  "$TUNER" --build make --run ./app --capture 0 --points 5 >summary 2>log
   assert_matches log 'measured; best so far .* s left$'
   assert_lacks log $'\r'
   assert_contains summary "-fplugin=$PLUGIN $ARG-params=$PWD/cmic.cfg"
@@ -75,7 +75,7 @@ test_stops_when_the_default_plans_fail_too() {
   project
   spies
   touch input
-  assert_fails "$TUNER" --build make --run './app; ./nth 2 && rm -f input; cat input' --budget 10m
+  assert_fails "$TUNER" --build make --run './app; ./nth 2 && rm -f input; cat input' --capture 0
   assert_contains output 'cat: input: No such file'
   assert_lacks output dropped
   assert_not_instrumented

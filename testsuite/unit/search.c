@@ -82,12 +82,16 @@ static double seconds_of(const point *p) {
 /* Measures up to `most` points, none of them twice, and returns how many. */
 static int measure(search *s, GHashTable *measured, int most) {
   int count = 0;
-  for (const point *p; (p = search_next(s)) && count < most; count++) {
-    double seconds = seconds_of(p);
-    assert_true(
-        g_hash_table_insert(measured, g_strdup(p->text), g_memdup2(&seconds, sizeof seconds)));
+  for (points wanted; (wanted = search_next(s)).count && count < most; count++) {
+    double seconds = seconds_of(wanted.at);
+    assert_true(g_hash_table_insert(measured, g_strdup(wanted.at->text),
+                                    g_memdup2(&seconds, sizeof seconds)));
   }
   return count;
+}
+
+static search *start(recipes candidates, search_method method, int width, GHashTable *measured) {
+  return search_new(candidates, (search_rules){method, width, .lookup = look_up, .data = measured});
 }
 
 static GHashTable *new_table(void) {
@@ -97,7 +101,7 @@ static GHashTable *new_table(void) {
 TEST(search_tries_structures_first_and_finds_the_best) {
   arena *a = arena_new();
   g_autoptr(GHashTable) measured = new_table();
-  search *s = search_new(two_candidates(a, 256), look_up, measured);
+  search *s = start(two_candidates(a, 256), SEARCH_DEFAULT, 1, measured);
   measure(s, measured, 2);
   assert_true(g_hash_table_contains(measured, "tile(i,16,j,3)"));
   assert_true(g_hash_table_contains(measured, "tile(j,3,i,16)"));
@@ -109,21 +113,57 @@ TEST(search_tries_structures_first_and_finds_the_best) {
 
 TEST(search_ends_when_the_space_is_exhausted) {
   arena *a = arena_new();
+  for (int width = 1; width <= 4; width += 3)
+    for (int random = 0; random <= 1; random++) {
+      g_autoptr(GHashTable) measured = new_table();
+      search *s =
+          start(two_candidates(a, 32), random ? SEARCH_RANDOM : SEARCH_DEFAULT, width, measured);
+      assert_int_equal(measure(s, measured, 1000), 2 * 4 * 4);
+      assert_int_equal(search_next(s).count, 0);
+      search_free(s);
+    }
+  arena_free(a);
+}
+
+TEST(a_wide_search_asks_for_several_points_at_a_time) {
+  arena *a = arena_new();
   g_autoptr(GHashTable) measured = new_table();
-  search *s = search_new(two_candidates(a, 32), look_up, measured);
-  assert_int_equal(measure(s, measured, 1000), 2 * 4 * 4);
-  assert_null(search_next(s));
+  search *s = start(two_candidates(a, 256), SEARCH_DEFAULT, 8, measured);
+  measure(s, measured, 2);
+  for (int round = 0; round < 4; round++) {
+    int count = search_next(s).count;
+    assert_true(count >= 4);
+    measure(s, measured, count);
+  }
   search_free(s);
+  arena_free(a);
+}
+
+TEST(the_papers_simplex_runs_once_on_the_first_candidate) {
+  arena *a = arena_new();
+  for (search_method method = SEARCH_PUBLISHED; method <= SEARCH_SEEDED; method++) {
+    g_autoptr(GHashTable) measured = new_table();
+    search *s = start(two_candidates(a, 256), method, 1, measured);
+    assert_int_equal(search_next(s).count, 3);
+    assert_int_equal(strcmp(search_next(s).at->text, "tile(i,16,j,3)") == 0,
+                     method == SEARCH_SEEDED);
+    assert_in_range(measure(s, measured, 1000), 4, 100);
+    for (int rank = 0; rank < search_count(s); rank++)
+      assert_int_equal(search_ranked(s, rank)->text[5], 'i');
+    assert_true(search_ranked(s, 0)->number > 0);
+    search_free(s);
+  }
   arena_free(a);
 }
 
 TEST(a_new_search_resumes_where_the_old_one_stopped) {
   arena *a = arena_new();
   g_autoptr(GHashTable) measured = new_table();
-  search *old = search_new(two_candidates(a, 256), look_up, measured);
-  search *resumed = search_new(two_candidates(a, 256), look_up, measured);
-  measure(old, measured, 60);
-  assert_string_equal(search_next(resumed)->text, search_next(old)->text);
+  search *old = start(two_candidates(a, 256), SEARCH_DEFAULT, 4, measured);
+  search *resumed = start(two_candidates(a, 256), SEARCH_DEFAULT, 4, measured);
+  measure(old, measured, 61);
+  assert_string_equal(search_next(resumed).at->text, search_next(old).at->text);
+  assert_int_equal(search_count(resumed), 61);
   search_free(old);
   search_free(resumed);
   arena_free(a);
@@ -135,6 +175,8 @@ int main(void) {
       cmocka_unit_test(a_poor_reflection_contracts_towards_the_centroid),
       cmocka_unit_test(search_tries_structures_first_and_finds_the_best),
       cmocka_unit_test(search_ends_when_the_space_is_exhausted),
+      cmocka_unit_test(a_wide_search_asks_for_several_points_at_a_time),
+      cmocka_unit_test(the_papers_simplex_runs_once_on_the_first_candidate),
       cmocka_unit_test(a_new_search_resumes_where_the_old_one_stopped),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

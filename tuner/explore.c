@@ -1,0 +1,98 @@
+#include "tuner/explore.h"
+
+#include "tuner/bench.h"
+#include "tuner/confirm.h"
+#include "tuner/progress.h"
+#include "tuner/targets.h"
+#include "tuner/trial.h"
+
+#include <math.h>
+
+static const double most_for_confirming = 0.6; /* of what the baseline leaves */
+
+/* Even a nest at the processor's peak gets some time, since the peak is an estimate. */
+static const double least_headroom = 0.1;
+
+static void show_progress(const session *s) {
+  double saved = 0;
+  EACH (t, s->targets)
+    saved += t->default_seconds - target_best_seconds(t);
+  double over_bare = 1 / (1 - saved / sample_whole_seconds(&s->bare));
+  progress_status("%d measured; best so far %.2fx the original, %.2fx the bare flag; %.0f s left",
+                  s->measured, over_bare * s->original.used.wall / s->bare.used.wall, over_bare,
+                  fmax(0, s->end - budget_now()));
+}
+
+static points next_points(const session *s, target *t) {
+  if (t->fault)
+    return (points){0};
+  if (!search_next(t->search).count && !t->widened && t->space.after < t->space.before &&
+      s->options->search == SEARCH_DEFAULT) {
+    search_widen(t->search, t->candidates);
+    t->widened = true;
+  }
+  points wanted = search_next(t->search);
+  wanted.count = MIN(wanted.count, target_width(s, t));
+  if (s->options->points)
+    wanted.count = CLAMP(s->options->points - search_count(t->search), 0, wanted.count);
+  return wanted;
+}
+
+/* The seconds that a nest might still save, for the effort so far. Effort since its last gain
+   counts three times. */
+static double promise(const target *t) {
+  double best = target_best_seconds(t);
+  return fmax(best - t->peak_seconds, least_headroom * best) / (0.1 + t->spent + 2 * t->idle);
+}
+
+/* The nest with codelets whose turn it is. It is NULL if the turn goes to the others, which share
+   their runs and get their points in `wanted`. Returns false if no search has a point left. */
+static bool choose_turn(const session *s, choices wanted, target **chosen) {
+  double together = 0;
+  *chosen = NULL;
+  EACH (t, s->targets) {
+    points own = next_points(s, t);
+    bool in_program = own.count && !target_is_captured(t);
+    wanted.at[t - s->targets.at].recipe = in_program ? &own.at[0].recipe : NULL;
+    if (in_program)
+      together += promise(t);
+    else if (own.count && (!*chosen || promise(t) > promise(*chosen)))
+      *chosen = t;
+  }
+  if (*chosen && promise(*chosen) < together)
+    *chosen = NULL;
+  return *chosen || together > 0;
+}
+
+static void charge(const session *s, target *t, double seconds) {
+  const double worth_noting = 0.99;
+  double before = target_best_seconds(t);
+  next_points(s, t); /* takes in what was measured */
+  t->spent += seconds;
+  t->idle = target_best_seconds(t) < worth_noting * before ? 0 : t->idle + seconds;
+}
+
+static bool take_turn(session *s, target *chosen, choices wanted, GError **error) {
+  double start = budget_now();
+  points own = chosen ? next_points(s, chosen) : (points){0};
+  bool measured =
+      chosen ? bench_measure(s, chosen, own.at, own.count, error) : trial_measure(s, wanted, error);
+  EACH (t, s->targets)
+    if (chosen ? t == chosen : wanted.at[t - s->targets.at].recipe != NULL)
+      charge(s, t, budget_now() - start);
+  return measured;
+}
+
+bool explore(session *s, GError **error) {
+  choices wanted = targets_defaults(s, s->workspace->arena);
+  double most_reserved =
+      (s->options->budget > 0 || !targets_are_captured(s) ? most_for_confirming : 1) *
+      budget_left();
+  for (target *chosen; choose_turn(s, wanted, &chosen) &&
+                       budget_left() > fmin(confirm_seconds_wanted(s), most_reserved);) {
+    show_progress(s);
+    if (!take_turn(s, chosen, wanted, error))
+      return error_forgive(error, ERROR_BUDGET);
+  }
+  return true;
+}

@@ -1,0 +1,61 @@
+#include "tuner/space.h"
+
+#include <glib.h>
+#include <math.h>
+
+static const double growth = 1.2;
+
+static long steps_left(const recipe_parameter *p, long value, int direction) {
+  return p->step <= 0 ? 0 : MAX(0, (direction > 0 ? p->high - value : value - p->low) / p->step);
+}
+
+/* The next value in a direction, 1 or -1, or the same one at the end of the range. */
+static long neighbour(const recipe_parameter *p, long value, int direction) {
+  long room = steps_left(p, value, direction);
+  long steps =
+      room ? lround(fabs((double)value * (pow(growth, direction) - 1)) / (double)p->step) : 0;
+  return value + direction * p->step * MIN(MAX(steps, 1), room);
+}
+
+static long count_neighbours(const space *box, const recipe_parameter *p, int direction) {
+  if (box->every_value)
+    return steps_left(p, p->value, direction);
+  long count = 0;
+  for (long value = p->value, next; (next = neighbour(p, value, direction)) != value; value = next)
+    count++;
+  return count;
+}
+
+space space_of(const recipe *r, bool every_value) {
+  space box = {.recipe = r, .every_value = every_value};
+  for (int i = 0; i < r->parameters.count && box.dimensions < SIMPLEX_MOST_DIMENSIONS; i++) {
+    const recipe_parameter *p = &r->parameters.at[i];
+    long down = count_neighbours(&box, p, -1), up = count_neighbours(&box, p, 1);
+    if (down + up == 0)
+      continue;
+    box.low.at[box.dimensions] = -down;
+    box.high.at[box.dimensions] = up;
+    box.axes[box.dimensions++] = i;
+  }
+  return box;
+}
+
+double space_size(const space *box) {
+  double size = 1;
+  for (int i = 0; i < box->dimensions; i++)
+    size *= (double)(box->high.at[i] - box->low.at[i] + 1);
+  return size;
+}
+
+recipe space_recipe(arena *a, const space *box, const simplex_point *place) {
+  recipe r = *box->recipe;
+  CLONE_LIST(a, r.parameters);
+  for (int i = 0; i < box->dimensions; i++) {
+    recipe_parameter *p = &r.parameters.at[box->axes[i]];
+    if (box->every_value)
+      p->value += place->at[i] * p->step;
+    for (long left = box->every_value ? 0 : labs(place->at[i]); left > 0; left--)
+      p->value = neighbour(p, p->value, place->at[i] > 0 ? 1 : -1);
+  }
+  return r;
+}
