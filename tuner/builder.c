@@ -19,6 +19,7 @@ enum { BUILD_LIMIT_FACTOR = 10, BUILD_LIMIT_SLACK = 30 };
 struct builder {
   const options *options;
   const char *plugin, *folder, *log;
+  const char *spaces;  /* the parameter file, if there is one */
   const char *journal; /* outlives a killed tuner, so that the next one cleans up after it */
   char **environment;
   GHashTable *products; /* real paths of the files that may hold the tuner's code */
@@ -57,6 +58,9 @@ builder *builder_new(const options *o, const workspace *w, GError **error) {
   b->plugin = w->plugin;
   b->folder = workspace_scratch(w, "build");
   b->log = workspace_scratch(w, "build.log");
+  g_autofree char *parameters = g_canonicalize_filename(options_parameter_file(o), NULL);
+  if (g_file_test(parameters, G_FILE_TEST_EXISTS))
+    b->spaces = arena_printf(w->arena, "%s", parameters);
   b->journal = arena_printf(w->arena, "%s/products", w->folder);
   b->environment = inject_environment(w, b->folder, b->journal, error);
   if (!b->environment)
@@ -79,6 +83,8 @@ static texts list_arguments(arena *a, const builder *b, const variant *v, const 
   texts arguments = {0};
   if (v->plugin != WITHOUT_PLUGIN)
     PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
+  if (v->plugin != WITHOUT_PLUGIN && b->spaces)
+    PUSH(a, arguments, arena_printf(a, BUILDER_ARGUMENT "spaces=%s", b->spaces));
   if (v->plugin == NESTS_OFF)
     PUSH(a, arguments, BUILDER_ARGUMENT "recipe=off");
   if (v->profile)

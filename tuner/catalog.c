@@ -61,6 +61,8 @@ static void merge(catalog *c, description copy, const char *text, char **facts) 
   d->applied = d->applied ?: copy.applied;
   if (copy.candidates.count > d->candidates.count) {
     d->candidates = copy.candidates;
+    d->steered = copy.steered;
+    d->decompose = copy.decompose;
     d->applied = copy.applied ?: d->applied;
     d->reason = copy.reason;
   }
@@ -82,6 +84,8 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
                       .key = text_of(a, root, "key"),
                       .fingerprint = text_of(a, root, "fingerprint"),
                       .file = text_of(a, root, "file"),
+                      .path = text_of(a, root, "path"),
+                      .last_line = (int)number_of(root, "last_line"),
                       .line = (int)number_of(root, "line"),
                       .lifted = config_setting_get_member(root, "text") != NULL,
                       .steered = is_set(root, "steered"),

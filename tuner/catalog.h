@@ -10,8 +10,8 @@ typedef LIST(const char *) texts;
 
 /* A nest, over all its copies in the program. Texts that the plugin left out are NULL. */
 typedef struct {
-  const char *name, *key, *fingerprint, *file;
-  int line;
+  const char *name, *key, *fingerprint, *file, *path;
+  int line, last_line;
   bool lifted;
   bool steered;         /* the candidates are the user's own space */
   bool vouched;         /* a pragma claims that some of its iterations are independent */

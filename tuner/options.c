@@ -188,6 +188,10 @@ bool options_parse(options *o, char **argv, GError **error) {
          check_combination(o, error);
 }
 
+const char *options_parameter_file(const options *o) {
+  return o->action == ACTION_TUNE && o->output ? o->output : "cmic.cfg";
+}
+
 void options_clear(options *o) {
   g_free(o->build);
   g_free(o->clean);

@@ -34,6 +34,10 @@ typedef struct {
 
 /* For --help, it prints the text and exits. */
 bool options_parse(options *o, char **argv, GError **error);
+
+/* The parameter file: the one that a tuning writes, and that other actions only read. */
+const char *options_parameter_file(const options *o);
+
 void options_clear(options *o);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)
 

@@ -54,8 +54,10 @@ static void add_plan(const profile *p, finding *f) {
   if (described) {
     f->file = described->file;
     f->candidates = described->candidates.count;
-    f->space = targets_narrowing(described->candidates,
-                                 potram_narrow(p->arena, described->candidates, &f->decision));
+    f->space = targets_narrowing(
+        described->candidates, described->steered
+                                   ? described->candidates
+                                   : potram_narrow(p->arena, described->candidates, &f->decision));
   }
   if (planned) {
     f->plan = planned->applied ?: plans_within(p, planned->name);

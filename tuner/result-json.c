@@ -17,8 +17,9 @@ static json_t *speedup_json(speedup gain) {
 }
 
 static json_t *place_json(const description *nest) {
-  return json_pack("{s:o, s:o, s:i}", "nest", json_text(nest->name), "file", json_text(nest->file),
-                   "line", nest->line);
+  return json_pack("{s:o, s:o, s:o, s:i, s:i}", "nest", json_text(nest->name), "file",
+                   json_text(nest->file), "path", json_text(nest->path), "line", nest->line,
+                   "last_line", nest->last_line);
 }
 
 /* Each point that was faster than all before it. */

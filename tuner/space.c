@@ -18,6 +18,10 @@ static long neighbour(const recipe_parameter *p, long value, int direction) {
 }
 
 static long count_neighbours(const space *box, const recipe_parameter *p, int direction) {
+  const recipe_range *declared = recipe_find_range(box->recipe, p->name);
+  if (declared)
+    return direction < 0 ? range_index(declared, p->value)
+                         : range_count(declared) - 1 - range_index(declared, p->value);
   if (box->every_value)
     return steps_left(p, p->value, direction);
   long count = 0;
@@ -47,15 +51,24 @@ double space_size(const space *box) {
   return size;
 }
 
+static long value_at(const space *box, const recipe_parameter *p, long place) {
+  const recipe_range *declared = recipe_find_range(box->recipe, p->name);
+  if (declared)
+    return range_at(declared, range_index(declared, p->value) + place);
+  if (box->every_value)
+    return p->value + place * p->step;
+  long value = p->value;
+  for (long left = labs(place); left > 0; left--)
+    value = neighbour(p, value, place > 0 ? 1 : -1);
+  return value;
+}
+
 recipe space_recipe(arena *a, const space *box, const simplex_point *place) {
   recipe r = *box->recipe;
   CLONE_LIST(a, r.parameters);
   for (int i = 0; i < box->dimensions; i++) {
     recipe_parameter *p = &r.parameters.at[box->axes[i]];
-    if (box->every_value)
-      p->value += place->at[i] * p->step;
-    for (long left = box->every_value ? 0 : labs(place->at[i]); left > 0; left--)
-      p->value = neighbour(p, p->value, place->at[i] > 0 ? 1 : -1);
+    p->value = value_at(box, p, place->at[i]);
   }
   return r;
 }

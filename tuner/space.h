@@ -15,7 +15,8 @@ typedef struct {
 } space;
 
 /* Sizes matter by their ratios, so neighbours differ by about 20%, or else by the parameter's step.
-   With `every_value` they always differ by the step. */
+   With `every_value` they always differ by the step. A range that the user declared is searched
+   value by value. */
 space space_of(const recipe *r, bool every_value);
 
 double space_size(const space *box);

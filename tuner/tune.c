@@ -67,6 +67,16 @@ static bool find_result(session *s, GError **error) {
   return false;
 }
 
+/* The tuning's result stands without them. */
+static void export_where_pragmas_ask(const session *s) {
+  EACH (t, s->targets) {
+    g_autoptr(GError) error = NULL;
+    if (t->nest->decompose && (!target_is_captured(t) || !export_chosen(s, t, &error)))
+      progress_note("%s has no codelet: %s", t->nest->name,
+                    error ? error->message : target_why_not_captured(t));
+  }
+}
+
 static void session_clear(session *s) {
   EACH (t, s->targets)
     g_clear_pointer(&t->search, search_free);
@@ -82,8 +92,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session, session_clear)
 
 bool tune(const options *o, const workspace *w, GError **error) {
   bool tunes = o->action == ACTION_TUNE;
-  g_auto(session) s = {o, w, tunes && o->output ? o->output : "cmic.cfg",
-                       .end = o->budget > 0 ? o->budget : INFINITY};
+  g_auto(session)
+      s = {o, w, options_parameter_file(o), .end = o->budget > 0 ? o->budget : INFINITY};
   s.over_original = s.over_bare = speedup_of(NULL, NULL, 0);
   if (!read_output(&s, error) || !hardware_calibration(o, w->arena, &s.machine, error) ||
       !(s.store = store_open(arena_printf(w->arena, "%s/store.sqlite", w->folder), error)) ||
@@ -95,6 +105,8 @@ bool tune(const options *o, const workspace *w, GError **error) {
   bool found = measured && tunes && find_result(&s, error);
   if (measured && !tunes)
     export_all(&s, error);
+  if (found)
+    export_where_pragmas_ask(&s);
   builder_finish(s.builder);
   if (found)
     result_deliver(&s);
