@@ -6,7 +6,7 @@
 # shellcheck source=testsuite/env.sh
 . "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
-SCRATCH=$BUILD/testsuite/scratch/$(basename "$0" .sh)
+SCRATCH=${CMIC_SCRATCH:-$BUILD/testsuite/scratch}/$(basename "$0" .sh)
 SKIPPED=77
 rm -rf "$SCRATCH"
 

@@ -6,6 +6,7 @@
 #include "gcc/identity-source.h"
 #include "gcc/identity.h"
 #include "gcc/outline.h"
+#include "gcc/pragma.h"
 #include "gcc/profile.h"
 #include "gcc/reminder.h"
 #include "gcc/scalars.h"
@@ -87,7 +88,8 @@ private:
   }
 
   void decide_on_nest() {
-    outcome.reason = objection();
+    outcome.reason = asked.passed_over ? asked.passed_over : objection();
+    outcome.try_inner = asked.passed_over;
     if (outcome.reason)
       return;
     source.translate_nest(loop);
@@ -107,6 +109,7 @@ private:
 
   void report() const {
     location_t place = loop_place(loop);
+    pragma_report(place, name, asked, outcome);
     if (asked.stale)
       remark(MSG_MISSED_OPTIMIZATION, loop, name, "", asked.stale);
     if (outcome.rejected)
@@ -161,6 +164,21 @@ private:
   block_order order;
 };
 
+bool has_pragmas(class loop *outer, arena *a) {
+  for (class loop *loop = outer->inner; loop; loop = loop->next)
+    if (identity_of(a, loop).pragmas || has_pragmas(loop, a))
+      return true;
+  return false;
+}
+
+/* A caller's nest would not follow the pragmas of these loops. */
+bool follows_pragmas() {
+  arena *a = arena_new();
+  bool found = has_pragmas(loops_for_fn(cfun)->tree_root, a);
+  arena_free(a);
+  return found;
+}
+
 /* Callers are compiled after their callees, by when the bodies are gone. Loops that the user
    keeps out of line are planned by themselves. */
 bool may_be_called_in_nest() {
@@ -191,7 +209,7 @@ struct nests_pass : gimple_opt_pass {
         scalars_to_registers();
     }
     function_visit visit;
-    if (is_callee)
+    if (is_callee && !follows_pragmas())
       remember_callee(visit.current_order());
     visit.visit_inside(loops_for_fn(fn)->tree_root);
     if (has_loops)

@@ -43,10 +43,23 @@ has_vector_kernels() {
   assert_matches kernels 'mulpd.*%[yz]mm|fmla.*v[0-9]+\.2d'
 }
 
+# passes_scenario GCC NAME
+passes_scenario() {
+  use_compiler "$1"
+  [[ -z ${EMULATOR[*]} ]] || skip 'the scenario runs its programs directly'
+  CMIC_SCRATCH=$PWD CMIC_GCC=$GCC CMIC_GXX=$GXX CMIC_GFORTRAN=$GFORTRAN CASES='' \
+    bash "$TESTSUITE/scenarios/$2.sh" >log 2>&1
+  ! grep -A 20 '^not ok' log || fail "$2 failed"
+  assert_matches log '^ok '
+}
+
 [[ -n ${OTHER_GCCS:-} ]] || run_case others skip 'configure was given no OTHER_GCCS'
 for other in ${OTHER_GCCS:-}; do
   name=$("$other" -dumpfullversion)-$("$other" -dumpmachine)
   run_case "$name-vectors" has_vector_kernels "$other"
+  for scenario in pragmas lto ${EVERY_PROGRAM:+pragma-steps identity}; do
+    run_case "$name-$scenario" passes_scenario "$other" "$scenario"
+  done
   for source in "${programs[@]}"; do
     [[ ! -f $source ]] || run_case "$name-${source##*/}" same_results "$other" "$source"
   done
