@@ -258,6 +258,15 @@ test_a_huge_space_is_not_enumerated() {
   (($(grep -c 'gain = ' described/*) <= 64))
 }
 
+test_the_manuals_examples_compile() {
+  awk '/^```/ { inside = !inside && /c$/; whole = 0; next } /^void/ { whole = inside } whole' \
+    "$SOURCE/docs/pragmas.md" >m.c
+  build -c m.c
+  assert_equal '' "$(cat output)"
+  assert_matches applied '^add:1: lanes\(j\)$'
+  assert_matches applied '^multiply:1: tile\(k,[0-9]+,j,[0-9]+\); jam.*lanes\(j\); pack\(i\)$'
+}
+
 FORTRAN=('subroutine f(n, a)' 'real a(n,n)' 'do i = 1, n' 'do j = 1, &' 'n' 'a(j,i) = a(j,i) * 3'
   'end do' 'end do' 'end')
 
