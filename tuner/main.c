@@ -4,6 +4,8 @@
 #include "tuner/hardware.h"
 #include "tuner/profile.h"
 #include "tuner/progress.h"
+#include "tuner/report.h"
+#include "tuner/result.h"
 #include "tuner/tune.h"
 
 #include <errno.h>
@@ -21,6 +23,8 @@ static bool act(const options *o, GError **error) {
   }
   if (o->action == ACTION_CALIBRATE)
     return hardware_calibrate(o, error);
+  if (o->action == ACTION_REPORT)
+    return report_write(WORKSPACE_FOLDER "/" RESULT_FILE, o->output ?: REPORT_FILE, error);
   if (o->ledgers)
     return profile_read(o, error);
   if (o->budget > 0)

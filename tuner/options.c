@@ -17,13 +17,12 @@ static const char summary[] =
     "  tune      search each hot loop nest for its best recipe and write cmic.cfg (the default)\n"
     "  profile   show the time of each loop nest, its causes, and what cmic does about them\n"
     "  codelets  write the kernel of each hot nest as a C program, with the data of a real call\n"
+    "  report    write cmic-report.html again, from the last tuning in this folder\n"
     "  calibrate measure this machine again, and print the result";
 
-static const char *const actions[] = {[ACTION_TUNE] = "tune",
-                                      [ACTION_PROFILE] = "profile",
-                                      [ACTION_CODELETS] = "codelets",
-                                      [ACTION_CALIBRATE] = "calibrate",
-                                      NULL};
+static const char *const actions[] = {
+    [ACTION_TUNE] = "tune",     [ACTION_PROFILE] = "profile",     [ACTION_CODELETS] = "codelets",
+    [ACTION_REPORT] = "report", [ACTION_CALIBRATE] = "calibrate", NULL};
 
 static const char example[] =
     "Example:\n  cmic-tuner --build make --run './app input' --budget 5m\n";
@@ -92,8 +91,8 @@ static bool read_action(options *o, char **words, GError **error) {
       return true;
   return error_set(
       error, ERROR_FATAL,
-      "'%s' is neither 'tune', 'profile', 'codelets' nor 'calibrate'; if it belongs to a command, "
-      "quote that, as in --run './app input'",
+      "'%s' is neither 'tune', 'profile', 'codelets', 'report' nor 'calibrate'; if it belongs to a "
+      "command, quote that, as in --run './app input'",
       words[0]);
 }
 
@@ -110,9 +109,9 @@ static bool take_one(const char *option, char **values, char **value, GError **e
 }
 
 static bool check_combination(const options *o, GError **error) {
-  if (o->action == ACTION_CALIBRATE)
+  if (o->action == ACTION_CALIBRATE || o->action == ACTION_REPORT)
     return !(o->build || o->runs || o->ledgers || o->machine || o->events || o->json) ||
-           error_set(error, ERROR_FATAL, "'calibrate' takes only --output");
+           error_set(error, ERROR_FATAL, "'%s' takes only --output", actions[o->action]);
   if (o->events && (o->action != ACTION_PROFILE || o->ledgers))
     return error_set(
         error, ERROR_FATAL,
@@ -146,7 +145,7 @@ bool options_parse(options *o, char **argv, GError **error) {
       {"clean", 0, 0, many, &clean, "Makes the next build compile everything", "COMMAND"},
       {"check", 0, 0, many, &check, "Tests a build after its runs; failing drops it", "COMMAND"},
       {"budget", 0, 0, one, &budget, "Time to take, as 90, 10m or 2h (default: from 60 s)", "TIME"},
-      {"output", 0, 0, one, &o->output, "The parameter file, the profile or the codelets", "PATH"},
+      {"output", 0, 0, one, &o->output, "The parameter file, profile, codelets or report", "PATH"},
       {"search", 0, 0, one, &search, "default, published, seeded or random", "METHOD"},
       {"points", 0, 0, one, &points, "The most recipes, or sizes of a codelet, to time", "N"},
       {"capture", 0, 0, one, &capture, "Disk and memory for captured calls (2G); 0 for none",
@@ -162,7 +161,7 @@ bool options_parse(options *o, char **argv, GError **error) {
       {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
       G_OPTION_ENTRY_NULL};
   g_autoptr(GOptionContext) context =
-      g_option_context_new("[tune | profile | codelets | calibrate]");
+      g_option_context_new("[tune | profile | codelets | report | calibrate]");
   o->jobs = 1;
   o->most_runs = USUAL_RUNS;
   o->thresholds = potram_usual_thresholds;

@@ -37,8 +37,7 @@ char *report_source(const char *path, int first, int last) {
 
 void report_listing(page *p, const json_t *nest) {
   g_auto(GStrv) lines = g_strsplit(member_text(nest, "source"), "\n", 0);
-  double number =
-      fmax(1, member_number(nest, member(nest, "source_line") ? "source_line" : "line"));
+  double number = fmax(1, member_number(nest, "line"));
   if (!*lines)
     return;
   page_add(p, "<pre>");

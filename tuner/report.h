@@ -4,6 +4,8 @@
 
 #include "tuner/error.h"
 
+#define REPORT_FILE "cmic-report.html"
+
 /* Makes the page from the result's JSON. The page is replaced at once, or not at all. */
 bool report_write(const char *json_path, const char *html_path, GError **error);
 

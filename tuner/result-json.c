@@ -2,6 +2,7 @@
 
 #include "tuner/finding.h"
 #include "tuner/json.h"
+#include "tuner/report.h"
 #include "tuner/targets.h"
 
 #include <math.h>
@@ -17,9 +18,10 @@ static json_t *speedup_json(speedup gain) {
 }
 
 static json_t *place_json(const description *nest) {
-  return json_pack("{s:o, s:o, s:o, s:i, s:i}", "nest", json_text(nest->name), "file",
+  g_autofree char *source = report_source(nest->path, nest->line, nest->last_line);
+  return json_pack("{s:o, s:o, s:o, s:i, s:i, s:o}", "nest", json_text(nest->name), "file",
                    json_text(nest->file), "path", json_text(nest->path), "line", nest->line,
-                   "last_line", nest->last_line);
+                   "last_line", nest->last_line, "source", json_text(source));
 }
 
 /* Each point that was faster than all before it. */

@@ -2,6 +2,7 @@
 
 #include "tuner/filter.h"
 #include "tuner/progress.h"
+#include "tuner/report.h"
 #include "tuner/targets.h"
 
 #include <math.h>
@@ -162,7 +163,9 @@ void result_deliver(const session *s) {
   g_autofree char *document = result_json(s);
   g_autofree char *path = g_build_filename(s->workspace->folder, RESULT_FILE, NULL);
   g_autoptr(GError) error = NULL;
-  if (!g_file_set_contents(path, document, -1, &error))
+  if (g_file_set_contents(path, document, -1, &error) && report_write(path, REPORT_FILE, &error))
+    progress_note("wrote " REPORT_FILE);
+  else
     progress_note("%s", error->message);
   if (s->options->json)
     fputs(document, stdout);

@@ -10,7 +10,7 @@
 /* Puts an entry for each target into the parameter file, unless it keeps the one it has. */
 bool result_save(const session *s, GError **error);
 
-/* Writes RESULT_FILE, and prints it or the summary on standard output. */
+/* Writes RESULT_FILE and the report, and prints the former or the summary on standard output. */
 void result_deliver(const session *s);
 
 /* result-json.c. The caller frees it. */

@@ -40,7 +40,7 @@ static bool take_lock(workspace *w, GError **error) {
 }
 
 bool workspace_open(workspace *w, GError **error) {
-  g_autofree char *folder = g_canonicalize_filename(".cmic", NULL);
+  g_autofree char *folder = g_canonicalize_filename(WORKSPACE_FOLDER, NULL);
   *w = (workspace){.arena = arena_new(), .lock = -1};
   w->folder = arena_printf(w->arena, "%s", folder);
   if (!find_plugin(w, error) || !take_lock(w, error))

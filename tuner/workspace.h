@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "tuner/error.h"
 
+#define WORKSPACE_FOLDER ".cmic"
+
 typedef struct {
   arena *arena;        /* for whatever lasts as long as the tuner runs */
   const char *folder;  /* absolute, like the other paths */
