@@ -32,7 +32,6 @@ private_DATA = $(BRIDGES)
 CLEANFILES += $(BRIDGES) plugin/gcc/for-*/*
 $(BRIDGE): plugin/bridge.so
 	$(AM_V_GEN)$(MKDIR_P) lib/cmic && $(INSTALL_DATA) plugin/bridge.so $@
-	@ln -sf $(@F) lib/cmic/bridge-$(GCC_VERSION).so
 
 # The hyphen hides the file from Automake, which cannot read its GNU make.
 EXTRA_DIST += plugin/gcc/others.mk

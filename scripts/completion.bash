@@ -19,7 +19,7 @@ _cmic_tuner() {
     fi
     ;;
   COMMAND) choices=(-c) ;;
-  FILE) choices=(-f) ;;
+  FILE | PATH) choices=(-f) ;;
   FOLDER | DIR) choices=(-d) ;;
   *) choices=(-W '') ;;
   esac

@@ -1,15 +1,16 @@
 # shellcheck shell=bash
 # The set-up behind demo and test: installs what is missing on Debian 12, then builds cmic in
-# BUILD_DIR (default: build/ in the source folder) and leaves the caller there.
+# BUILD_DIR (default: build/ in the source folder) and leaves the caller there. MORE_PACKAGES are
+# installed too, and OTHER_GCCS goes to configure.
 set -euo pipefail
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 packages=(
   autoconf automake make pkgconf gcc g++ gfortran gcc-12-plugin-dev
   libisl-dev libconfig-dev libpapi-dev libglib2.0-dev libsqlite3-dev libhwloc-dev libjansson-dev
-  libcmocka-dev ccache cmake meson debhelper time clang-format clang-tidy shellcheck
-  gcc-11 g++-11 gfortran-11 gcc-11-plugin-dev
+  libcmocka-dev
 )
+read -ra more_packages <<<"${MORE_PACKAGES:-}"
 
 install_missing() {
   local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
@@ -23,7 +24,7 @@ install_missing() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
-install_missing "${packages[@]}"
+install_missing "${packages[@]}" "${more_packages[@]}"
 autoreconf -i "$source_dir"
 if [[ -f $source_dir/config.status ]]; then
   cd "$source_dir" # Automake allows no second build beside one in the source folder.

@@ -79,6 +79,23 @@ test_completion() {
   completes dirname --run dirnam
 }
 
+# documents PAGE: each word on standard input heads a paragraph of the manual page.
+documents() {
+  local word count=0
+  sed -n '/^\.TP/ { n; s/\\-/-/g; p }' "$SOURCE/man/$1" >heads
+  while read -r word; do
+    assert_matches heads " $word( |\$)"
+    count=$((count + 1))
+  done
+  ((count > 5))
+}
+
+test_manual_pages_have_all_that_help_lists() {
+  "$TUNER" --help | sed -nE 's/^  (-., )?(--[a-z-]+|[a-z]+)[ =].*/\2/p' | documents cmic-tuner.1
+  cmic --help -v 2>&1 | sed -nE '/after -fplugin-arg-cmic-:/,/NEST/ s/^ +([a-z]+=?).*/\1/p' |
+    documents cmic.7
+}
+
 test_gcc_shows_the_version() {
   cmic -v -c -xc /dev/null 2>said
   assert_contains said "cmic: $("$TUNER" --version | sed -E 's/^cmic-tuner ([0-9.]+).*/\1/')"
