@@ -6,7 +6,7 @@ EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
   testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/differential.sh \
   testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
   testsuite/unit/unit.h testsuite/bench testsuite/big-inputs.sh testsuite/gcc-tests \
-  testsuite/sanitize testsuite/programs testsuite/shipping
+  testsuite/.gitignore testsuite/sanitize testsuite/programs testsuite/shipping
 
 .PHONY: test-programs lint check-random check-gcc check-compilers check-sanitize
 .PHONY: check-shipping bench bench-mm bench-compile
