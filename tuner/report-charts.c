@@ -51,7 +51,8 @@ void chart_times(page *p) {
     page_add(p, "<a href='#nest-%zu'>%s</a>", nest->number, member_text(nest->json, "nest"));
     add_bars(p, nest->json, longest);
   }
-  page_add(p, "</div>\n");
+  page_add(p, "</div>\n<p class='soft'>These times are from single runs with timers in them. The "
+              "speed-up above is from pairs of plain runs, and is the one to quote.</p>\n");
 }
 
 /* Powers of ten, with more marks between them the fewer there are. Ends with 0. */

@@ -38,7 +38,9 @@ static const char style[] =
     ".key b{width:11px;margin-right:.35rem}.key span{margin-right:1.2rem}\n"
     ".original{color:var(--original)}.bare{color:var(--bare)}.tuned{color:var(--tuned)}\n"
     "svg{width:100%;min-width:34rem;font-size:13px}svg text{fill:var(--soft)}\n"
-    "svg .label{fill:var(--ink);paint-order:stroke;stroke:var(--paper);stroke-width:4px}\n"
+    "svg "
+    ".label{fill:var(--ink);paint-order:stroke;stroke:var(--paper);stroke-width:7px;stroke-"
+    "linejoin:round}\n"
     "svg path{fill:none;stroke:currentColor;stroke-width:1.6}circle{fill:currentColor}\n"
     "svg .grid{stroke:var(--rule);stroke-width:1}svg .dashed{stroke-dasharray:5 4}\n";
 

@@ -61,7 +61,8 @@ static const char *search_summary(page *p, const json_t *nest) {
       p->arena, "%.0f points timed%s%s%s", points,
       all > 0 ? arena_printf(p->arena, ", in a space of %.6g", all) : "",
       cut > 0 ? arena_printf(p->arena, ", of which POTraM cut %s", show_percent(p, cut)) : "",
-      filtered > 0 ? arena_printf(p->arena, "; %.0f filtered out unrun", filtered) : "");
+      filtered > 0 ? arena_printf(p->arena, "; %.0f more ruled out by their machine code", filtered)
+                   : "");
 }
 
 static void add_facts(page *p, const json_t *nest) {

@@ -45,20 +45,22 @@ static void add_peak(page *p, const scale *x, const scale *y, double from, doubl
            show_number(p, peak, unit));
 }
 
-/* The roofs lie close together, so each has its label at another height. */
+static const char *level_name(page *p, size_t level) {
+  return level == json_array_size(member(p->result, "machine.caches"))
+             ? "memory"
+             : arena_printf(p->arena, "L%zu", level + 1);
+}
+
+/* The roofs lie close together, so each has its label at another place along it. */
 static void add_roof(page *p, const scale *x, const scale *y, size_t level, double peak) {
-  const json_t *machine = member(p->result, "machine");
-  size_t levels = json_array_size(member(machine, "caches"));
-  double rate = bandwidth(machine, level), start = fmax(x->low, y->low / rate);
+  double rate = bandwidth(member(p->result, "machine"), level), start = fmax(x->low, y->low / rate);
   if (!is_plottable(rate))
     return;
-  double label = peak / rate / pow(peak / rate / start, 0.12 + 0.09 * (double)level);
+  double label = start * pow(x->high / x->low, 0.025 + 0.02 * (double)(level * level));
   page_add(p, "<path class='soft' d='M%.1f %.1fL%.1f %.1f'/>", scale_at(x, start),
            scale_at(y, start * rate), scale_at(x, peak / rate), scale_at(y, peak));
-  page_add(p, "<text class='label' x='%.1f' y='%.1f' text-anchor='middle'>%s %s</text>\n",
-           scale_at(x, label), scale_at(y, label * rate) + 4,
-           level == levels ? "memory" : arena_printf(p->arena, "L%zu", level + 1),
-           show_number(p, rate, " GB/s"));
+  page_add(p, "<text class='label' x='%.1f' y='%.1f' text-anchor='middle'>%s</text>\n",
+           scale_at(x, label), scale_at(y, label * rate) + 4, level_name(p, level));
 }
 
 static void add_nest(page *p, const scale *x, const scale *y, const json_t *nest, size_t number) {
@@ -77,24 +79,25 @@ static void add_nest(page *p, const scale *x, const scale *y, const json_t *nest
   page_add(p, "<text class='label' x='%.1f' y='%.1f'>%zu</text>\n", at + 10, top + 4, number);
 }
 
-static void add_key(page *p) {
+static void add_key(page *p, const item_list *nests, size_t levels) {
   page_add(p, "<p class='key'><span><b class='original'></b>original</span>"
               "<span><b class='tuned'></b>tuned</span>");
-  item_list nests = member_items(p, p->result, "nests");
-  EACH (nest, nests)
+  EACH (nest, *nests)
     if (is_shown(nest->json))
-      page_add(p, " <span>%zu&nbsp;%s</span>", nest->number, member_text(nest->json, "nest"));
-  page_add(p,
-           "</p>\n<p class='soft'>The roofs are one core's, as calibrated; the peak is for double "
-           "precision. A nest rises above a roof when registers, or a nearer cache, supply what "
-           "that level would have to.</p>\n");
+      page_add(p, " <span>%zu.&nbsp;%s</span>", nest->number, member_text(nest->json, "nest"));
+  page_add(p, "</p>\n<p class='soft'>The roofs are one core's: ");
+  for (size_t level = 0; level <= levels; level++)
+    page_add(p, "%s %s, ", level_name(p, level),
+             show_number(p, bandwidth(member(p->result, "machine"), level), " GB/s"));
+  page_add(p, "and the peak in double precision. A nest rises above a roof when registers, or a "
+              "nearer cache, supply what that level would have to.</p>\n");
 }
 
 void chart_roofline(page *p) {
   const json_t *machine = member(p->result, "machine");
   size_t levels = json_array_size(member(machine, "caches"));
   double peak = member_number(machine, "peak_gflops"), integer_peak = NAN;
-  scale x = {INFINITY, 0, 70, 790}, y = {INFINITY, 0, 340, 10};
+  scale x = {INFINITY, 0, 70, 780}, y = {INFINITY, 0, 340, 10};
   item_list nests = member_items(p, p->result, "nests");
   EACH (nest, nests) {
     if (!is_shown(nest->json))
@@ -126,5 +129,5 @@ void chart_roofline(page *p) {
     if (is_shown(nest->json))
       add_nest(p, &x, &y, nest->json, nest->number);
   page_add(p, "</svg></div>\n");
-  add_key(p);
+  add_key(p, &nests, levels);
 }

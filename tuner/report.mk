@@ -1,5 +1,6 @@
 tuner_libtuner_a_SOURCES += \
   tuner/report.c tuner/report.h \
+  tuner/report-after.c tuner/report-after.h \
   tuner/report-charts.c \
   tuner/report-html.c \
   tuner/report-nest.c \
