@@ -11,6 +11,7 @@ enum { CHUNK_BYTES = 64 * 1024, FIRST_ROOM = 4, ALIGNMENT = sizeof(max_align_t) 
 
 typedef struct chunk {
   struct chunk *previous;
+  size_t size;
   max_align_t bytes[];
 } chunk;
 
@@ -18,6 +19,7 @@ struct arena {
   chunk *newest;
   char *free;
   size_t left, total;
+  chunk *spare; /* zeroed; trials come and go too often to give their memory back each time */
 };
 
 static void *zeroed(size_t size) {
@@ -31,18 +33,32 @@ static void *zeroed(size_t size) {
 
 arena *arena_new(void) { return zeroed(sizeof(arena)); }
 
-static void free_chunks(arena *a, const chunk *kept) {
-  while (a->newest != kept) {
-    chunk *c = a->newest;
-    a->newest = c->previous;
+static void free_chunks(chunk *c) {
+  for (chunk *previous = NULL; c; c = previous) {
+    previous = c->previous;
     free(c);
   }
 }
 
 void arena_free(arena *a) {
-  if (a)
-    free_chunks(a, NULL);
+  if (a) {
+    free_chunks(a->newest);
+    free_chunks(a->spare);
+  }
   free(a);
+}
+
+static void retire_newest(arena *a) {
+  chunk *c = a->newest;
+  a->newest = c->previous;
+  if (c->size != CHUNK_BYTES) {
+    free(c);
+    return;
+  }
+  bool is_current = (char *)c->bytes + CHUNK_BYTES == a->free + a->left;
+  memset(c->bytes, 0, is_current ? CHUNK_BYTES - a->left : CHUNK_BYTES);
+  c->previous = a->spare;
+  a->spare = c;
 }
 
 arena_mark arena_save(const arena *a) {
@@ -53,14 +69,20 @@ void arena_restore(arena *a, arena_mark mark) {
   bool same_chunk = mark.free + mark.left == a->free + a->left;
   if (mark.left)
     memset(mark.free, 0, same_chunk ? mark.left - a->left : mark.left);
-  free_chunks(a, mark.newest);
-  *a = (arena){mark.newest, mark.free, mark.left, mark.total};
+  while (a->newest != mark.newest)
+    retire_newest(a);
+  *a = (arena){mark.newest, mark.free, mark.left, mark.total, a->spare};
 }
 
 size_t arena_size(const arena *a) { return a->total; }
 
 static char *add_chunk(arena *a, size_t size) {
-  chunk *c = zeroed(sizeof *c + size);
+  chunk *c = size == CHUNK_BYTES ? a->spare : NULL;
+  if (c)
+    a->spare = c->previous;
+  else
+    c = zeroed(sizeof *c + size);
+  c->size = size;
   c->previous = a->newest;
   a->newest = c;
   a->total += size;

@@ -225,7 +225,7 @@ void translation::translate_loop(class loop *loop) {
   code->line = LOCATION_LINE(place);
   if (!exits.are_usable())
     refuse("a loop can be left early, by break, goto, return, an exception or a failed check");
-  else if (loop->simduid || loop->unroll)
+  else if (loop->simduid || loop->unroll || loop->dont_vectorize)
     refuse("a pragma asks GCC to unroll or vectorise a loop in it");
   if (refused.text)
     return;

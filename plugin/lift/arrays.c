@@ -89,9 +89,19 @@ static bool bounds_a_loop(const lifter *l, int variable) {
   return false;
 }
 
+/* As the offset in a Fortran descriptor is. */
+static bool is_common(const address_list *group, int d, int variable) {
+  long factor = affine_factor(&group->at[0]->ref.subscripts[d], variable);
+  EACH (a, *group)
+    if (affine_factor(&(*a)->ref.subscripts[d], variable) != factor)
+      return false;
+  return true;
+}
+
 /* The parameters that say which part of a larger block an address is in. No loop bound relates
    them, so it takes a test at run time to tell two such parts apart. */
-static affine part_of(const lifter *l, const nest_array *array, const address *a) {
+static affine part_of(const lifter *l, const nest_array *array, const address_list *group,
+                      const address *a) {
   const nest *n = l->nest;
   bool by_product = array->rank == 1;
   EACH (m, a->offset.terms)
@@ -101,7 +111,7 @@ static affine part_of(const lifter *l, const nest_array *array, const address *a
     const affine *e = &a->ref.subscripts[d];
     for (int i = 0; (d ? d == array->rank - 1 : by_product) && i < e->count; i++)
       if (n->variables.at[e->variable[i]].kind == VARIABLE_PARAMETER &&
-          !bounds_a_loop(l, e->variable[i]))
+          !bounds_a_loop(l, e->variable[i]) && !is_common(group, d, e->variable[i]))
         part = affine_add(part, e->factor[i], affine_variable(e->variable[i]));
   }
   return part;
@@ -129,10 +139,10 @@ static void add_parts(lifter *l, address_list rest, nest_array array) {
   while (rest.count) {
     address_list members = {0};
     address_list others = {0};
-    affine part = part_of(l, &array, rest.at[0]);
+    affine part = part_of(l, &array, &rest, rest.at[0]);
     array.written = false;
     EACH (a, rest) {
-      affine own = part_of(l, &array, *a);
+      affine own = part_of(l, &array, &rest, *a);
       if (a != rest.at && (!affine_equal(&own, &part) || are_far_apart(&array, *a, rest.at[0]))) {
         PUSH(l->arena, others, *a);
         continue;
@@ -146,6 +156,7 @@ static void add_parts(lifter *l, address_list rest, nest_array array) {
 }
 
 static void add_group(lifter *l, const address_list *group) {
+  enum { LARGEST_WITHOUT_PARTS = 64 * 1024 };
   const address *first = group->at[0];
   bool rows = first->base >= DATA_ATOM;
   nest_array array = {.name = name_of(l, first),
@@ -164,7 +175,8 @@ static void add_group(lifter *l, const address_list *group) {
   lift_subscripts(l, group, &array);
   if (first->table != NO_OP)
     append_table_subscripts(l, group, &array);
-  if (array.written && !rows && !scattered)
+  long size = lift_op(l, first->at)->facts.object_bytes;
+  if (array.written && !rows && !scattered && (!size || size > LARGEST_WITHOUT_PARTS))
     add_parts(l, *group, array);
   else
     add_array(l, group, array);

@@ -35,13 +35,20 @@ static bool find_certain_read(lifter *l, int at, domain *where) {
   return false;
 }
 
+static bool is_in_unfinished_loop(const lifter *l, const source_op *o) {
+  int loop = o->loop;
+  while (loop != TOP_LEVEL && l->loops[loop].progress != STARTED)
+    loop = l->source->loops.at[loop].parent;
+  return loop != TOP_LEVEL;
+}
+
 /* A load that data may skip can be hoisted for the sake of another of the same variable. */
 static bool find_read_elsewhere(lifter *l, int at, domain *where) {
   const source_op *load = lift_op(l, at);
   origin read = source_origin(l->source, load->op.arg[0]);
   EACH (o, l->source->ops) {
     if (o->op.code != OP_LOAD || o->op.type != load->op.type || read.moves ||
-        source_encloses(l->source, load->loop, o->loop))
+        is_in_unfinished_loop(l, o))
       continue;
     origin same = source_origin(l->source, o->op.arg[0]);
     bool exactly = false;

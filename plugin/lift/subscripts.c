@@ -16,7 +16,8 @@ enum { DIMENSION_RATIO = 8, USUAL_SIZE = 100 };
 typedef struct {
   lifter *lifter;
   const address_list *group;
-  LIST(poly) strides; /* those that have parameters, highest degree first */
+  LIST(poly)
+      strides; /* those that have parameters: highest degree first, then as the source has them */
 } splitter;
 
 static poly affine_part(arena *a, const poly *p) {
@@ -88,7 +89,7 @@ static void add_stride(splitter *s, poly coefficient) {
   }
   PUSH(a, s->strides, coefficient);
   for (poly *at = &s->strides.at[s->strides.count - 1];
-       at > s->strides.at && at[-1].terms.at[0].degree < lead.degree; at--) {
+       at > s->strides.at && at[-1].terms.at[0].degree <= lead.degree; at--) {
     at[0] = at[-1];
     at[-1] = coefficient;
   }

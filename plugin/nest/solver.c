@@ -233,6 +233,16 @@ static void drop_column(problem *p, int column) {
           (p->columns - column) * sizeof *p->variables);
 }
 
+static isl_basic_set *keep_columns(const nest *n, isl_basic_set *set, problem *p,
+                                   const variable_list *kept) {
+  for (int column = p->columns - 1; column >= 0; column--)
+    if (!is_kept(n, p->variables[column], kept)) {
+      set = isl_basic_set_remove_dims(set, isl_dim_set, column, 1);
+      drop_column(p, column);
+    }
+  return isl_basic_set_remove_redundancies(set);
+}
+
 domain solver_project(nest *n, const domain *d, const variable_list *kept) {
   solver *s = n->solver;
   problem p = pose(n, &d, 1);
@@ -244,13 +254,7 @@ domain solver_project(nest *n, const domain *d, const variable_list *kept) {
   table_value *known = remembered(s, &s->shadows, &p, kept);
   if (known->pointer && !p.too_large)
     return *(const domain *)known->pointer;
-  isl_basic_set *set = to_isl(s, &p);
-  for (int column = p.columns - 1; column >= 0; column--)
-    if (!is_kept(n, p.variables[column], kept)) {
-      set = isl_basic_set_remove_dims(set, isl_dim_set, column, 1);
-      drop_column(&p, column);
-    }
-  set = isl_basic_set_remove_redundancies(set);
+  isl_basic_set *set = keep_columns(n, to_isl(s, &p), &p, kept);
   bool answered = set != NULL;
   domain shadow = from_isl(s->arena, set, &p);
   if (answered)
@@ -278,7 +282,7 @@ static void add_unprimed_columns(nest *n, problem *p, int variable) {
     add_column(n, p, variable);
 }
 
-bool solver_covers(nest *n, const domain *d, const domain_list *pieces) {
+static isl_set *uncovered(nest *n, const domain *d, const domain_list *pieces, problem *posed) {
   problem whole = pose(n, &d, 1);
   EACH (piece, *pieces)
     EACH (row, *piece)
@@ -297,7 +301,33 @@ bool solver_covers(nest *n, const domain *d, const domain_list *pieces) {
     if (isl_set_plain_is_empty(rest) != isl_bool_false)
       break;
   }
+  *posed = whole;
+  return rest;
+}
+
+bool solver_covers(nest *n, const domain *d, const domain_list *pieces) {
+  isl_set *rest = uncovered(n, d, pieces, &(problem){0});
   isl_bool empty = isl_set_is_empty(rest);
   isl_set_free(rest);
   return empty == isl_bool_true;
+}
+
+bool solver_gaps(nest *n, const domain *d, const domain_list *pieces, domain_list *gaps) {
+  problem whole;
+  isl_set *rest = uncovered(n, d, pieces, &whole);
+  isl_basic_set_list *parts = isl_set_get_basic_set_list(rest);
+  isl_size count = isl_basic_set_list_size(parts);
+  for (int i = 0; i < count; i++) {
+    problem p = whole;
+    isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+    if (isl_basic_set_is_empty(part) == isl_bool_true) {
+      isl_basic_set_free(part);
+      continue;
+    }
+    part = keep_columns(n, isl_basic_set_remove_divs(part), &p, &(variable_list){0});
+    PUSH(n->arena, *gaps, from_isl(n->arena, part, &p));
+  }
+  isl_basic_set_list_free(parts);
+  isl_set_free(rest);
+  return count >= 0;
 }

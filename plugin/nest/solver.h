@@ -34,4 +34,7 @@ domain solver_bounds(nest *n, const domain *d, affine e, const variable_list *ke
 /* Whether every point of `d` is in one of `pieces`, for some value of their primed variables. */
 bool solver_covers(nest *n, const domain *d, const domain_list *pieces);
 
+/* Adds domains of the parameters outside which that is so. False if they cannot be found. */
+bool solver_gaps(nest *n, const domain *d, const domain_list *pieces, domain_list *gaps);
+
 #endif

@@ -11,6 +11,8 @@
 
 enum { RANKS = 4, MOST_PLANS = 64, WORK_PER_INSTRUCTION = 200 };
 
+enum { MOST_OPERATIONS_TWICE = 300 };
+
 /* The model is rough; a plan must promise this much before it is trusted to gain anything. */
 static const double least_gain = 1.25;
 static const double least_gain_in_cache = 1.5;
@@ -77,6 +79,7 @@ typedef struct {
   baseline compiled;
   decision *decision;
   version_list versions;
+  bool hopeless; /* the search found nothing that could stand for a part that gains */
 } chooser;
 
 static void add_version(chooser *c, const machine *m, const plan *chosen, size_test sizes) {
@@ -104,13 +107,16 @@ static bool is_worth_it(const contest *match, const plan *chosen, const double *
 /* The model's plan, and a second one if that is no good for sizes that are common. */
 static plan add_planned(chooser *c, const machine *m, bool is_last) {
   const double for_second_version = 1.3;
+  const double for_a_part = 0.86;
   nest *n = c->nest;
   const double *usual = shape_usual_sizes(n);
   const double *neglected = NULL;
   plan chosen = planner_search(n, m, usual, 0);
   contest match = {n, m, chosen.root, &c->compiled};
-  if (!is_worth_it(&match, &chosen, usual, 1))
+  if (!is_worth_it(&match, &chosen, usual, 1)) {
+    c->hopeless = !solver_exhausted(n) && !is_worth_it(&match, &chosen, usual, for_a_part);
     return (plan){0};
+  }
   c->decision->reason = directions_prefer_gcc(n, c->name, chosen.root);
   if (c->decision->reason)
     return (plan){0};
@@ -118,7 +124,8 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   if (!c->asked->has_recipe && c->asked->recipe.parameters.count)
     chosen = with_values(n, m, chosen, &c->asked->recipe, c->decision);
   add_version(c, m, &chosen, sizes);
-  if (!neglected || !is_last)
+  node_list leaves = tree_statements(n, chosen.root);
+  if (!neglected || !is_last || tree_operations(&leaves) > MOST_OPERATIONS_TWICE)
     return chosen;
   plan second = planner_search(n, m, neglected, 0);
   match.root = second.root;
@@ -140,12 +147,12 @@ static plan add_versions(chooser *c, const machine *m, bool is_last) {
 }
 
 /* Whether one part could gain by itself, though the whole does not. */
-static bool has_separate_parts(nest *n) {
+static bool has_separate_parts(nest *n, bool hopeless) {
   node_list leaves = tree_statements(n, n->root);
   bool skippable = false;
   EACH (leaf, leaves)
     skippable |= (*leaf)->statement->skippable;
-  return skippable || tree_loops(n, n->root).count > tree_height(n->root);
+  return skippable || (!hopeless && tree_loops(n, n->root).count > tree_height(n->root));
 }
 
 /* The plainest target goes first: if it has nothing to gain, the nest is left alone. */
@@ -158,7 +165,7 @@ static void choose_versions(chooser *c, const platform *where) {
     if (!d->reason)
       d->reason = solver_exhausted(n) ? "the search for a recipe is over the budget"
                                       : "no recipe is expected to beat GCC's own code";
-    d->try_inner = has_separate_parts(n);
+    d->try_inner = has_separate_parts(n, c->hopeless);
     return;
   }
   version_list fallbacks = c->versions;
@@ -175,7 +182,7 @@ static void choose_versions(chooser *c, const platform *where) {
 decision decide(nest *n, const platform *where, const settings *options, const identity *name,
                 const request *asked) {
   decision d = {0};
-  chooser c = {n, options, name, asked, {0}, &d, {0}};
+  chooser c = {n, options, name, asked, {0}, &d, {0}, false};
   const machine *plainest = &where->targets.at[where->targets.count - 1];
   directions_apply(n, &asked->facts, &d.notices);
   vouch_mark(n);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { MODEL_WORK = 1200000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
+enum { LARGE_BODY = 400, MANY_LOOPS = 4 };
 
 /* A loop alone in the loops around it: what it holds can be planned without the rest. */
 static plan isolate(planner *p, const plan *from, const node *loop) {
@@ -32,6 +33,11 @@ plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedo
     from = whole.root ? whole : from;
   }
   return from;
+}
+
+static int operations_in(nest *n, const node *t) {
+  node_list leaves = tree_statements(n, t);
+  return tree_operations(&leaves);
 }
 
 static node_list body_of(const node *t) { return (node_list){t->body.at, t->body.count, 0}; }
@@ -72,8 +78,10 @@ static plan try_distributing(planner *p, const plan *from, const node *loop, uns
 /* The bytes of an array that one iteration of `loop` uses, at most. */
 static double bytes_per_iteration(planner *p, const node *loop, const reference_list *references) {
   double most = 0;
+  site s = {0};
   EACH (r, *references) {
-    site s = model_site(&p->model, r->leaf);
+    if (s.leaf != r->leaf)
+      s = model_site(&p->model, r->leaf);
     double bytes = scalar_bytes(reference_op(*r)->type);
     for (int depth = 0; depth < s.path.count; depth++)
       if (s.path.at[depth] != loop && tree_contains(loop, s.path.at[depth]) &&
@@ -84,25 +92,30 @@ static double bytes_per_iteration(planner *p, const node *loop, const reference_
   return most;
 }
 
+/* Gives each iteration its own copy of the scratch arrays that are `large`, or of the others. */
+static plan privatize_all(planner *p, plan from, const node *loop, bool large) {
+  nest *n = p->nest;
+  for (int array = 0, count = n->arrays.count; array < count; array++) {
+    if (!n->arrays.at[array].written || n->arrays.at[array].kind != ARRAY_MEMORY)
+      continue;
+    reference_list references = depend_list(n, loop, array);
+    if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter) ||
+        (bytes_per_iteration(p, loop, &references) > (double)p->model.machine->caches[0].bytes) !=
+            large)
+      continue;
+    plan next = plan_then(p, &from, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
+    from = next.root ? next : from;
+  }
+  return from;
+}
+
 /* A large array is worth a copy only for the better layout that the copy can have, and never worth
    one for each of several iterations. */
 static plan try_privatizing(planner *p, const plan *from, const node *loop, unsigned freedom) {
   const double risk_of_large_copy = 1.6;
-  nest *n = p->nest;
   plan best = *from;
   for (int large = 0; large <= 1; large++) {
-    plan private = *from;
-    for (int array = 0, count = n->arrays.count; array < count; array++) {
-      if (!n->arrays.at[array].written || n->arrays.at[array].kind != ARRAY_MEMORY)
-        continue;
-      reference_list references = depend_list(n, loop, array);
-      if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter) ||
-          (bytes_per_iteration(p, loop, &references) > (double)p->model.machine->caches[0].bytes) !=
-              large)
-        continue;
-      plan next = plan_then(p, &private, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
-      private = next.root ? next : private;
-    }
+    plan private = privatize_all(p, *from, loop, large);
     node_list body = body_of(loop);
     if (private.root == from->root)
       continue;
@@ -221,9 +234,26 @@ static const struct {
                   {try_time_tiling, MAY_TILE, 2},
                   {try_perfecting, MAY_TILE, 2}};
 
+/* Each look at a large body takes long, and it has little to gain but lanes. They go to the
+   innermost loop around it whose iterations are independent, or else to the loops in it. */
+static plan search_large(planner *p, const plan *from, const node *loop) {
+  node *only = tree_only_loop(loop);
+  plan inside = only ? search_large(p, from, only) : *from;
+  if (inside.root != from->root || planner_is_spent(p))
+    return inside;
+  plan private = privatize_all(p, *from, loop, false);
+  const node *own = plan_loop(&private, loop->name);
+  domain later = depend_carried(p->nest, own);
+  if (tree_is_innermost(own) || !depend_find(p->nest, own, own, &later, CLASH_ORDERED, NULL))
+    inside = plan_better(*from, plan_then(p, &private, "lanes(%s)", loop->name));
+  return only || inside.root != from->root ? inside : try_inside(p, from, loop, 0);
+}
+
 /* No strategy may spend all that is left, so that each gets a turn. */
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom) {
   const node *loop = plan_loop(from, name);
+  if (operations_in(p->nest, loop) > LARGE_BODY && tree_loops(p->nest, loop).count > MANY_LOOPS)
+    return search_large(p, from, loop);
   long budget = p->budget;
   plan best = *from;
   for (size_t i = 0; i < sizeof strategies / sizeof *strategies; i++) {
@@ -234,11 +264,6 @@ plan search_loop(planner *p, const plan *from, const char *name, unsigned freedo
   }
   p->budget = budget;
   return best;
-}
-
-static int operations_in(nest *n, const node *t) {
-  node_list leaves = tree_statements(n, t);
-  return tree_operations(&leaves);
 }
 
 /* Unrolls short loops that had at most `height` levels in the source. */

@@ -166,17 +166,38 @@ static double distinct_points(const nest *n, const family *f, int from) {
   return points;
 }
 
+/* The bytes between the rows of dimension `d`, or zero if they may be far apart. A few values for
+   each point of a grid, as in u(5,i,j,k), are taken to have no gap after them. */
+static double usual_stride(const nest *n, const family *f, int d) {
+  enum { MOST_VALUES = 16 };
+  const array_stride *stride = &n->arrays.at[f->ref->array].strides[d];
+  if (stride->invariant == NO_OP)
+    return (double)stride->bytes;
+  double span = d == 1 && stride->bytes ? spread_in(n, f, 0, 0).span + f->bytes - 1 : 0;
+  return span > f->bytes && span <= MOST_VALUES * f->bytes ? span : 0;
+}
+
+static bool takes_short_steps(const survey *v, const family *f, int counter) {
+  const nest *n = v->model->nest;
+  double step = 0;
+  for (int d = 0; d < n->arrays.at[f->ref->array].rank; d++) {
+    if (!nest_uses(n, &f->ref->subscripts[d], counter))
+      continue;
+    if (!usual_stride(n, f, d) || nest_uses_in_floor(n, &f->ref->subscripts[d], counter))
+      return false;
+    step += usual_stride(n, f, d) * (double)affine_factor(&f->ref->subscripts[d], counter);
+  }
+  return fabs(step) <= 4.0 * v->model->machine->line_bytes;
+}
+
 /* The runs of lines that are under way at once: the rest of the walk between two steps along one.
  */
 static double streams_in(const survey *v, const family *f) {
   const nest *n = v->model->nest;
   const site *s = f->site;
-  for (int depth = s->path.count - 1; depth >= 0; depth--) {
-    long step = 0;
-    if (f->moving >> depth & 1 && memref_step(n, f->ref, s->path.at[depth]->counter, &step) &&
-        labs(step) <= 4L * v->model->machine->line_bytes)
+  for (int depth = s->path.count - 1; depth >= 0; depth--)
+    if (f->moving >> depth & 1 && takes_short_steps(v, f, s->path.at[depth]->counter))
       return distinct_points(n, f, depth + 1) / tree_width(s->path.at[depth]);
-  }
   return INFINITY;
 }
 
@@ -196,9 +217,9 @@ static footprint footprint_of(const survey *v, const family *f, int from, bool p
   double rows = 1;
   for (int d = 1; d < array->rank; d++) {
     spread along = spread_in(n, f, d, from);
-    const array_stride *stride = &array->strides[d];
-    if (stride->bytes && stride->invariant == NO_OP && (double)stride->bytes <= run + line) {
-      run += (double)stride->bytes * (along.span - 1);
+    double stride = usual_stride(n, f, d);
+    if (stride && stride <= run + line) {
+      run += stride * (along.span - 1);
       bytes.count *= along.count;
     } else {
       rows *= along.count;

@@ -3,6 +3,7 @@
 #include "transform/transform.h"
 
 #include "nest/local.h"
+#include "nest/shape.h"
 
 static bool is_sure_store(reference r) {
   return reference_writes(r) && reference_op(r)->guard == NO_OP;
@@ -15,7 +16,44 @@ static bool is_regular(nest *n, const node *loop, const reference_list *referenc
   return local_can_replace(n, references, tree_path(n, loop).count);
 }
 
-static bool is_covered(nest *n, const node *loop, reference use, const reference_list *references) {
+/* Whether a condition on the parameters can hold, or `must`, when sizes are near the usual ones. */
+static bool holds_usually(nest *n, const domain *assumed, affine condition, bool must) {
+  enum { NEAR = 6 };
+  const double *usual = shape_usual_sizes(n);
+  domain near = domain_with(n->arena, assumed, must ? affine_complement(condition) : condition);
+  for (int i = 0; i < condition.count; i++) {
+    int v = condition.variable[i];
+    if (v >= n->parameter_count || usual[v] == 1)
+      continue;
+    affine off = affine_offset(affine_variable(v), -(long)usual[v]);
+    domain_require(n->arena, &near, affine_offset(off, NEAR));
+    domain_require(n->arena, &near, affine_subtract(affine_constant(NEAR), off));
+  }
+  return solver_empty(n, &near) == must;
+}
+
+/* Programs keep sizes in several variables that differ by a little, and the guard can check that.
+ */
+static bool rule_out(schedule *s, const domain *gap) {
+  nest *n = s->nest;
+  domain *assumed = &s->root->assumed;
+  if (solver_disjoint(n, (const domain *[]){gap, assumed}, 2))
+    return true;
+  for (int must = 1; must >= 0; must--)
+    EACH (condition, *gap) {
+      affine outside = affine_complement(*condition);
+      if (condition->broken || (!must && condition->count < 2) ||
+          !holds_usually(n, assumed, outside, must))
+        continue;
+      *assumed = domain_with(n->arena, assumed, outside);
+      return true;
+    }
+  return false;
+}
+
+static bool is_covered(schedule *s, const node *loop, reference use,
+                       const reference_list *references) {
+  nest *n = s->nest;
   EACH (store, *references)
     if (store->leaf == use.leaf && store->op < use.op && is_sure_store(*store) &&
         memref_same_cell(n, reference_memref(*store), reference_memref(use)))
@@ -36,7 +74,12 @@ static bool is_covered(nest *n, const node *loop, reference use, const reference
   }
   domain where =
       domain_meet(n->arena, &use.leaf->statement->domain, &reference_memref(use)->conditions);
-  return sources.count && solver_covers(n, &where, &sources);
+  domain_require_all(n->arena, &where, &s->root->assumed);
+  domain_list gaps = {0};
+  bool covered = sources.count && solver_gaps(n, &where, &sources, &gaps);
+  EACH (gap, gaps)
+    covered = covered && rule_out(s, gap);
+  return covered;
 }
 
 /* Whether whatever a statement stores in some iteration, it also stores in the `last`. */
@@ -93,7 +136,7 @@ const char *transform_privatize(schedule *s, const operand *operands, int count)
     return "the iterations do not all use the same cells of the array";
   domain highs = tree_shared_bounds(n, loop, -1, &(domain){0});
   EACH (r, references) {
-    if (!is_sure_store(*r) && !s->unchecked && !is_covered(n, loop, *r, &references))
+    if (!is_sure_store(*r) && !s->unchecked && !is_covered(s, loop, *r, &references))
       return arena_printf(n->arena, "line %d may use a value from an earlier iteration",
                           reference_memref(*r)->line);
     if (is_sure_store(*r) &&
