@@ -50,8 +50,8 @@ static void pin(nest *n, node *t, const domain *conditions) {
   }
 }
 
-/* The last iteration must not come before the first, even if the loop is empty. */
-static const char *keep_ends_in_order(schedule *s, const node *loop, affine gap) {
+/* Has the guard check a condition, unless it holds wherever the statements beside `loop` run. */
+static const char *assume_beside(schedule *s, const node *loop, affine gap) {
   nest *n = s->nest;
   node_list leaves = tree_statements(n, loop->parent);
   bool proven = true;
@@ -93,8 +93,14 @@ const char *transform_sink(schedule *s, const operand *operands, int count) {
         ((*sibling)->counter == loop->counter || nests_counter(n, *sibling, loop->counter)))
       return "a loop beside it was distributed from it";
   affine ends[] = {affine_offset(lows.at[0], -1), affine_offset(highs.at[0], 1)};
+  /* The bounds of a loop that the source skips may be anything. */
+  domain own = tree_statements(n, loop).at[0]->statement->domain;
+  EACH (condition, own)
+    if (nest_is_invariant(n, condition))
+      assume_beside(s, loop, *condition);
+  /* The last iteration must not come before the first, even if the loop is empty. */
   const char *why = position > 0 && position < count - 1
-                        ? keep_ends_in_order(s, loop, affine_subtract(ends[1], ends[0]))
+                        ? assume_beside(s, loop, affine_subtract(ends[1], ends[0]))
                         : NULL;
   node_list siblings = {parent->body.at, count, count};
   CLONE_LIST(n->arena, siblings);

@@ -46,13 +46,41 @@ static bool is_shared_sum(const nest *n, const node *loop, reference a, referenc
          memref_same_cell(n, x, y) && !memref_uses(n, x, loop->counter);
 }
 
+/* Where a statement runs for one lane but never for the next, lowering takes the lanes in turn. */
+static bool fills_no_vector(nest *n, const node *loop, const node *leaf) {
+  const domain *own = &leaf->statement->domain;
+  domain next = {0};
+  EACH (condition, *own)
+    PUSH(n->arena, next,
+         nest_substitute(n, *condition, loop->counter,
+                         affine_offset(affine_variable(loop->counter), 1)));
+  return solver_disjoint(n, (const domain *[]){own, &next}, 2);
+}
+
+/* A vector cannot go to one cell, even if a branch lets only one of its lanes store. */
+static bool *find_shared_stores(nest *n, const node *loop, const reference_list *references) {
+  bool *marks = NULL;
+  EACH (r, *references) {
+    const statement *s = r->leaf->statement;
+    int offset = reference_op(*r)->arg[0];
+    if (!reference_writes(*r) || memref_uses(n, reference_memref(*r), loop->counter) ||
+        is_shared_sum(n, loop, *r, *r) ||
+        (offset != NO_OP &&
+         statement_variance(n, s, &(variable_list){(int[]){loop->counter}, 1, 1})[offset]))
+      continue;
+    marks = marks ? marks : NEW_ARRAY(n->arena, bool, s->ops.count);
+    marks[r->op] = true;
+  }
+  return marks;
+}
+
 /* Marks the operations that must wait for an earlier lane; NULL if there are none. */
 static bool *find_handovers(nest *n, const node *loop, const node *leaf, int lanes) {
   domain relation = later_lane(n, loop, leaf, lanes);
-  if (!depend_find(n, leaf, leaf, &relation, CLASH_BACKWARD, NULL))
-    return NULL;
-  bool *marks = NULL;
   reference_list references = depend_list(n, leaf, NO_OP);
+  bool *marks = fills_no_vector(n, loop, leaf) ? NULL : find_shared_stores(n, loop, &references);
+  if (!depend_find(n, leaf, leaf, &relation, CLASH_BACKWARD, NULL))
+    return marks;
   EACH (a, references)
     for (const reference *b = references.at; b <= a; b++) {
       if ((marks && marks[a->op] && marks[b->op]) || is_shared_sum(n, loop, *a, *b) ||
@@ -110,17 +138,6 @@ static void split_off_serial_part(nest *n, const node *loop, node *leaf, int lan
   leaf->serial = true;
   if (first->ops.count)
     tree_insert(n, leaf->parent, tree_position(leaf), tree_new_statement(n, first));
-}
-
-/* Where a statement runs for one lane but never for the next, lowering takes the lanes in turn. */
-static bool fills_no_vector(nest *n, const node *loop, const node *leaf) {
-  const domain *own = &leaf->statement->domain;
-  domain next = {0};
-  EACH (condition, *own)
-    PUSH(n->arena, next,
-         nest_substitute(n, *condition, loop->counter,
-                         affine_offset(affine_variable(loop->counter), 1)));
-  return solver_disjoint(n, (const domain *[]){own, &next}, 2);
 }
 
 const char *lanes_obstacle(schedule *s, const node *loop) {

@@ -105,3 +105,25 @@ void ring(int n, double a[n][n], double b[n][n], double c[n][n]) {
     for (int j = 0; j < n; j++)
       c[i][j] = a[i][j > 0 ? j - 1 : n - 1] + b[i][(j + 1) % n];
 }
+
+void diagonal(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      a[i][j] = b[i][j] > c[i][j] ? a[i - 1][j - 1] + 1 : 0;
+}
+
+void rounded(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      a[i][j] = __builtin_round(b[i][j] * 9);
+}
+
+void settle(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double x = b[i][j];
+      for (int k = 0; k < n && x < 9; k++)
+        x = x * x + c[i][j];
+      a[i][j] = x;
+    }
+}
