@@ -4,3 +4,10 @@ EXTRA_DIST += testsuite/codelets
 check_PROGRAMS += testsuite/unit/filter
 testsuite_unit_filter_CPPFLAGS = $(TUNER_CPPFLAGS)
 testsuite_unit_filter_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/additive
+testsuite_unit_additive_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
+testsuite_unit_additive_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+
+.PHONY: check-kills
+check-kills: all
+	@$(TEST_ENV) KILLS=20 CASES=kills $(srcdir)/testsuite/run tuner-interruptions

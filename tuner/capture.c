@@ -29,13 +29,13 @@ typedef struct {
 
 typedef LIST(call_class) call_classes;
 
-/* A program that is not deterministic has some room: an eighth of each size and of the ordinal. */
+/* A program that is not deterministic has some room: an eighth of each size, and half the calls. */
 static wish *wish_for(arena *a, const char *name, const nest_copy *copy, const nest *n,
                       const example *call) {
   wish *w = NEW(a, wish);
   const bool *bounds = call_bounds(n, call->values);
   w->site = wish_site(name, copy->about);
-  w->ordinal = call->ordinal - call->ordinal / LEEWAY;
+  w->ordinal = (call->ordinal + 1) / 2;
   for (int i = 0; i < capture_count(n); i++) {
     long value = call->values[i];
     w->low[i] = bounds[i] ? value - labs(value) / LEEWAY : INT64_MIN;

@@ -47,4 +47,12 @@ static inline bool codelet_set_dispatches(const codelet_set *set) {
 /* How many times a codelet's time counts for its class. */
 static inline double codelet_weight(const codelet *c) { return c->work / c->captured.size.work; }
 
+/* The default plan's time for the nest. */
+static inline double codelet_set_prediction(const codelet_set *set) {
+  double sum = 0;
+  EACH (c, set->codelets)
+    sum += c->predicted;
+  return sum * set->scale;
+}
+
 #endif

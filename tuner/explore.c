@@ -42,6 +42,8 @@ static points next_points(const session *s, target *t) {
    counts three times. */
 static double promise(const target *t) {
   double best = target_best_seconds(t);
+  if (t->races_default) /* no recipe saves what only the program has, such as page faults */
+    best *= fmin(1, codelet_set_prediction(t->codelets) / t->default_seconds);
   return fmax(best - t->peak_seconds, least_headroom * best) / (0.1 + t->spent + 2 * t->idle);
 }
 

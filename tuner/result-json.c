@@ -2,6 +2,7 @@
 
 #include "tuner/finding.h"
 #include "tuner/json.h"
+#include "tuner/report-after.h"
 #include "tuner/report.h"
 #include "tuner/targets.h"
 
@@ -71,6 +72,11 @@ static finding finding_after(const session *s, simulator *caches, const target *
   timed->seconds = result_seconds(t);
   finding f =
       finding_examine(s->workspace->arena, caches, &s->options->thresholds, &s->bare, timed, false);
+  if (!f.diagnosis.misses[0].source) {
+    diagnosis simulated =
+        after_diagnose(s->workspace->arena, caches, &s->original, timed, result_recipe(s, t));
+    f.diagnosis = simulated.misses[0].source ? simulated : f.diagnosis;
+  }
   f.share = timed->seconds / (sample_whole_seconds(&s->bare) / s->over_bare.ratio);
   return f;
 }

@@ -70,12 +70,7 @@ double result_seconds(const target *t) {
 double result_prediction(const target *t) {
   if (t->predicted_seconds > 0 && t->predicted_recipe == t->chosen)
     return t->predicted_seconds;
-  if (t->chosen || !t->races_default)
-    return NAN;
-  double sum = 0;
-  EACH (c, t->codelets->codelets)
-    sum += c->predicted;
-  return sum * t->codelets->scale;
+  return t->chosen || !t->races_default ? NAN : codelet_set_prediction(t->codelets);
 }
 
 double result_program_seconds(const session *s) {

@@ -1,5 +1,6 @@
 #include "tuner/simulate.h"
 
+#include "nest/reuse.h"
 #include "nest/statement.h"
 
 #include <math.h>
@@ -199,8 +200,9 @@ static void find_distant_reuse(walk *w, const part *p, double window) {
     census iteration = census_of_body(w->arena, r, loop, SEEK_EFFORT);
     if (iteration.accesses < window / 2)
       continue;
+    int counter = reuse_counter(r->nest, &(node){.counter = loop->counter});
     for (int i = loop->first_touch; i < loop->end_touch; i++)
-      if (interval_length(range) > 1 && !memref_uses(r->nest, r->touches.at[i].ref, loop->counter))
+      if (interval_length(range) > 1 && !memref_uses(r->nest, r->touches.at[i].ref, counter))
         w->between[i] = iteration.footprint;
     find_distant_reuse(w, loop, window);
   }

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define WORK "(the work)"
+
 enum { POINTS_FOR_A_JOB = 4 };
 
 static const double hot_share = 0.02;
@@ -14,7 +16,7 @@ static const double hot_share = 0.02;
 /* Finalists took at most this share of the default plan's time. */
 static const double finalist_share = 1.05;
 
-/* A nest whose time has changed by this factor, and by a millisecond, is doing other work. */
+/* A nest whose time or work has changed by this factor, and by a millisecond, has another input. */
 static const double drift_factor = 3, drift_seconds = 0.001;
 
 bool targets_is_hot(const sample *s, const char *nest) {
@@ -27,7 +29,9 @@ const description *targets_find_hot(const session *s, const char *name) {
   const description *nest = catalog_find(&s->described, name);
   const nest_total *timed = totals_find(&s->bare.nests, name);
   bool is_hot = targets_is_hot(&s->original, name) || targets_is_hot(&s->bare, name);
-  return is_hot && timed->enclosed <= timed->seconds ? nest : NULL;
+  bool is_named = (nest && nest->steered) ||
+                  (s->options->action == ACTION_CODELETS && params_find(&s->existing, name));
+  return (is_hot || is_named) && timed->enclosed <= timed->seconds ? nest : NULL;
 }
 
 /* An entry with values alone gives them to the cost model's recipe. */
@@ -52,9 +56,18 @@ static bool look_up(void *data, const char *text, double *seconds) {
   return store_get(t->store, t->nest->name, text, seconds);
 }
 
+/* Codelets have counted the work, which a busy machine does not change. */
+static double counted_work(const target *t) {
+  double work = 0;
+  EACH (c, t->codelets->codelets)
+    work += c->work;
+  return work;
+}
+
 static bool has_drifted(const target *t) {
-  double before, now = t->default_seconds;
-  return store_get(t->store, t->nest->name, t->default_text, &before) &&
+  bool is_counted = target_is_captured(t);
+  double before, now = is_counted ? counted_work(t) : t->default_seconds;
+  return store_get(t->store, t->nest->name, is_counted ? WORK : t->default_text, &before) &&
          fmax(before, now) > drift_factor * fmin(before, now) + drift_seconds;
 }
 
@@ -64,6 +77,8 @@ static bool connect_store(const session *s, const target *t, int *discarded, GEr
   return (!has_drifted(t) || store_set_context(t->store, name, "", discarded, error)) &&
          store_set_context(t->store, name, context, discarded, error) &&
          store_put(t->store, name, t->default_text, t->default_seconds, NULL, error) &&
+         (!target_is_captured(t) ||
+          store_put(t->store, name, WORK, counted_work(t), NULL, error)) &&
          (isinf(t->original_seconds) ||
           store_put(t->store, name, "off", t->original_seconds, NULL, error));
 }

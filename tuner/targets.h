@@ -7,7 +7,8 @@
 /* Whether a nest takes enough of a run to be worth tuning. */
 bool targets_is_hot(const sample *s, const char *nest);
 
-/* The nest, if it is hot with the bare flag or without, and its time is its own to change. */
+/* The nest, if it is hot with the bare flag or without, or the user has singled it out, and if its
+ * time is its own to change. */
 const description *targets_find_hot(const session *s, const char *nest);
 
 narrowing targets_narrowing(recipes before, recipes after);

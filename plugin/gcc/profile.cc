@@ -59,13 +59,26 @@ tree if_set(tree pointer, tree then, tree otherwise) {
   return build3(COND_EXPR, TREE_TYPE(then), is_set, then, otherwise);
 }
 
+/* Any mention of dlopen makes the linker warn about a static program. There glibc has it under a
+   second name too, and elsewhere it can be looked up. */
+tree find_dlopen(tree find) {
+  tree alias = build_fn_decl("___dlopen", build_function_type_list(ptr_type_node, nullptr));
+  declare_weak(alias);
+  tree address = fold_convert(ptr_type_node, build_fold_addr_expr(alias));
+  return save_expr(if_set(address, unshare_expr(address),
+                          build_call_expr(find, 2, null_pointer_node, string_literal("dlopen"))));
+}
+
 tree find_attach() {
   tree pointer = ptr_type_node, text = const_ptr_type_node;
-  tree open =
-      build_fn_decl("dlopen", build_function_type_list(pointer, text, integer_type_node, nullptr));
   tree find = build_fn_decl("dlsym", build_function_type_list(pointer, pointer, text, nullptr));
-  tree library = save_expr(build_call_expr(open, 2, string_literal(runtime_path().c_str()),
-                                           build_int_cst(integer_type_node, RTLD_NOW)));
+  tree open = find_dlopen(find);
+  tree type =
+      build_pointer_type(build_function_type_list(pointer, text, integer_type_node, nullptr));
+  tree opening =
+      build_call_nary(pointer, fold_convert(type, open), 2, string_literal(runtime_path().c_str()),
+                      build_int_cst(integer_type_node, RTLD_NOW));
+  tree library = save_expr(if_set(open, opening, null_pointer_node));
   return save_expr(if_set(library,
                           build_call_expr(find, 2, library, string_literal(RUNTIME_ATTACH)),
                           null_pointer_node));

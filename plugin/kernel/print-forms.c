@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-/* Without a form for vectors, the scalar one goes lane by lane. SAME takes it as it is. */
+/* Without a form for vectors, the scalar one goes lane by lane. SAME takes it as it is. Intrinsics
+   are for floats: those of `x86` at any width, those of `avx` up to 32 bytes. */
 typedef struct {
-  const char *scalar, *vector, *x86;
+  const char *scalar, *vector, *x86, *avx;
 } forms;
 
 static const char SAME[] = "";
@@ -16,12 +17,12 @@ static const forms operations[OPCODE_COUNT] = {
     [OP_BITCAST] = {"BITS($T, $0)", "($T)$0"},
     [OP_NEGATE] = {"-$0", SAME},
     [OP_NOT] = {"~$0", SAME},
-    [OP_ABS] = {"$0 < 0 ? -$0 : $0"},
-    [OP_SQRT] = {"__builtin_sqrt$f($0)", NULL, "$xsqrt$X($0)"},
-    [OP_FLOOR] = {"__builtin_floor$f($0)"},
-    [OP_CEIL] = {"__builtin_ceil$f($0)"},
-    [OP_TRUNC] = {"__builtin_trunc$f($0)"},
-    [OP_RINT] = {"__builtin_rint$f($0)"},
+    [OP_ABS] = {"$0 < 0 ? -$0 : $0", "BLEND($M, $0 < 0, -$0, $0)"},
+    [OP_SQRT] = {"__builtin_sqrt$f($0)", .x86 = "$xsqrt$X($0)"},
+    [OP_FLOOR] = {"__builtin_floor$f($0)", .avx = "$xround$X($0, _MM_FROUND_FLOOR)"},
+    [OP_CEIL] = {"__builtin_ceil$f($0)", .avx = "$xround$X($0, _MM_FROUND_CEIL)"},
+    [OP_TRUNC] = {"__builtin_trunc$f($0)", .avx = "$xround$X($0, _MM_FROUND_TRUNC)"},
+    [OP_RINT] = {"__builtin_rint$f($0)", .avx = "$xround$X($0, _MM_FROUND_RINT)"},
     [OP_ADD] = {"$0 + $1", SAME},
     [OP_SUBTRACT] = {"$0 - $1", SAME},
     [OP_MULTIPLY] = {"$0 * $1", SAME},
@@ -34,7 +35,7 @@ static const forms operations[OPCODE_COUNT] = {
     [OP_XOR] = {"$0 ^ $1", SAME},
     [OP_SHIFT_LEFT] = {"$0 << $1", "$0 << ($E)$1"},
     [OP_SHIFT_RIGHT] = {"$0 >> $1", "$0 >> ($E)$1"},
-    [OP_COPYSIGN] = {"__builtin_copysign$f($0, $1)"},
+    [OP_COPYSIGN] = {"__builtin_copysign$f($0, $1)", "BLEND($M, -($T){0}, $1, $0)"},
     [OP_LESS] = {"$0 < $1", "($T)($0 < $1)"},
     [OP_LESS_EQUAL] = {"$0 <= $1", "($T)($0 <= $1)"},
     [OP_EQUAL] = {"$0 == $1", "($T)($0 == $1)"},
@@ -43,9 +44,9 @@ static const forms operations[OPCODE_COUNT] = {
 };
 
 static const forms products[] = {
-    {"__builtin_fma$f($0, $1, $2)", NULL, "$xfmadd$X($0, $1, $2)"},
-    [FMA_NEGATES_PRODUCT] = {"__builtin_fma$f(-$0, $1, $2)", NULL, "$xfnmadd$X($0, $1, $2)"},
-    [FMA_NEGATES_ADDEND] = {"__builtin_fma$f($0, $1, -$2)", NULL, "$xfmsub$X($0, $1, $2)"},
+    {"__builtin_fma$f($0, $1, $2)", .x86 = "$xfmadd$X($0, $1, $2)"},
+    [FMA_NEGATES_PRODUCT] = {"__builtin_fma$f(-$0, $1, $2)", .x86 = "$xfnmadd$X($0, $1, $2)"},
+    [FMA_NEGATES_ADDEND] = {"__builtin_fma$f($0, $1, -$2)", .x86 = "$xfmsub$X($0, $1, $2)"},
 };
 
 static const forms kinds[K_RETURN + 1] = {
@@ -87,18 +88,21 @@ static forms operation_forms(const kernel *k, const instruction *i) {
     return products[o->value];
   case OP_LOAD:
     return o->guard == NO_OP ? operations[o->code]
-                             : (forms){.scalar = "$g ? ((const $E_at *)($0 + $v))[lane] : 0"};
+                             : (forms){.scalar = "$g ? ((const $E_at *)($0 + $v))[lane] : 0",
+                                       .avx = "$xmaskload$X(($E *)($0 + $v), (__m$wi)$g)"};
   case OP_STORE:
     return o->guard == NO_OP ? operations[o->code]
-                             : (forms){.scalar = "if ($g) (($E_at *)($0 + $v))[lane] = $1"};
+                             : (forms){.scalar = "if ($g) (($E_at *)($0 + $v))[lane] = $1",
+                                       .avx = "$xmaskstore$X(($E *)($0 + $v), (__m$wi)$g, $1)"};
   case OP_NOT:
-    return o->type == T_BOOL ? (forms){"!$0", "~$0", NULL} : operations[o->code];
+    return o->type == T_BOOL ? (forms){"!$0", .vector = "~$0"} : operations[o->code];
   case OP_ABS:
-    return scalar_is_float(o->type) ? (forms){.scalar = "__builtin_fabs$f($0)"}
-                                    : operations[o->code];
+    return scalar_is_float(o->type)
+               ? (forms){"__builtin_fabs$f($0)", .vector = "($T)(($M)$0 & ~($M)(-($T){0}))"}
+               : operations[o->code];
   case OP_SELECT:
     return has_vector(k, i, 0) ? operations[o->code]
-                               : (forms){operations[o->code].scalar, SAME, NULL};
+                               : (forms){operations[o->code].scalar, .vector = SAME};
   case OP_SHIFT_LEFT:
   case OP_SHIFT_RIGHT:
     return has_vector(k, i, 1) ? (forms){.scalar = operations[o->code].scalar}
@@ -109,13 +113,15 @@ static forms operation_forms(const kernel *k, const instruction *i) {
 }
 
 print_form print_form_of(const kernel *k, const instruction *i) {
-  enum { NARROWEST_INTRINSIC = 16 };
+  enum { NARROWEST_INTRINSIC = 16, AVX_BYTES = 32 };
   forms own = i->kind == K_OP ? operation_forms(k, i) : kinds[i->kind];
   int bytes = i->lanes * scalar_bytes(i->op.type);
   if (i->lanes == 1 || own.vector == SAME)
     return (print_form){own.scalar, false};
-  if (own.x86 && strcmp(k->machine->name, "neon") != 0 && bytes >= NARROWEST_INTRINSIC &&
-      bytes <= k->machine->vector_bytes)
-    return (print_form){own.x86, false};
+  const char *intrinsic =
+      k->machine->masked_bytes && bytes <= AVX_BYTES ? own.avx ?: own.x86 : own.x86;
+  if (intrinsic && scalar_is_float(i->op.type) && strcmp(k->machine->name, "neon") != 0 &&
+      bytes >= NARROWEST_INTRINSIC && bytes <= k->machine->vector_bytes)
+    return (print_form){intrinsic, false};
   return own.vector ? (print_form){own.vector, false} : (print_form){own.scalar, true};
 }

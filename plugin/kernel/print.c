@@ -100,8 +100,8 @@ static void print_placeholder(const printer *p, const instruction *i, char which
   else if (which == 'T' || which == 'E' || which == 'M')
     print_type(p, which == 'M' ? bits_of(i) : element_of(i),
                which == 'E' || by_lane ? 1 : i->lanes);
-  else if (which == 'v')
-    fprintf(p->out, "%ld", i->op.value);
+  else if (which == 'v' || which == 'w')
+    fprintf(p->out, "%ld", which == 'v' ? i->op.value : bits);
   else if (which == 'x')
     fprintf(p->out, "_mm%.0d_", bits > CHAR_BIT * XMM_BYTES ? bits : 0);
   else

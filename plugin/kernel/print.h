@@ -16,9 +16,10 @@ const char *program_print(FILE *out, const program *p);
 /* print-forms.c: the C for an instruction that is no branch or loop, or NULL if there is none.
 
    In a form, $0 to $2 are the arguments, $g the guard, $i the items and $p the same as numbers, $v
-   the value and $s the text. $T is the result's type, $E that of its elements, $M a vector of
-   integers of that shape, and $f the suffix of its math functions; $x and $X go around the name of
-   an x86 intrinsic. A form that is `by_lane` is a scalar one, to be applied to each lane. */
+   the value and $s the text. $T is the result's type, $E that of its elements, $w its bits, $M a
+   vector of integers of that shape, and $f the suffix of its math functions; $x and $X go around
+   the name of an x86 intrinsic. A form that is `by_lane` is a scalar one, to be applied to each
+   lane. */
 typedef struct {
   const char *text;
   bool by_lane;

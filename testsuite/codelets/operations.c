@@ -1,13 +1,12 @@
 /* Nests that between them use each kind of kernel instruction, and reach their data in every way.
-   The argument says which one runs. */
+   The arguments say which ones run. */
 #include <complex.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { N = 101, M = 67, REPEATS = 600 };
+enum { N = 101, M = 67 };
 
 #define NEST __attribute__((noipa)) void
 #define EACH_CELL \
@@ -88,7 +87,7 @@ int main(int argc, char **argv) {
       y[i][j] = a[i][j] + I * b[i][j];
     }
   for (int which = 1; which < argc; which++)
-    for (int repeat = 0; repeat < (strchr("sp", argv[which][0]) ? 3 : 1) * REPEATS; repeat++)
+    for (int repeat = 0; repeat < 20; repeat++)
       switch (argv[which][0]) {
       case 'r': argv[which][2] == 'u' ? rounding(N, M, 1.7f) : rows(&to, &from); break;
       case 'i': integers(N, M, 2); break;
@@ -96,5 +95,5 @@ int main(int argc, char **argv) {
       case 'p': products(N, M); break;
       case 's': sums(N, M, on_the_stack);
       }
-  printf("%d\n", p[0][0]);
+  puts("done");
 }

@@ -68,6 +68,14 @@ run_and_read() {
   "$TUNER" profile --read runs --json | flatten >facts
 }
 
+test_a_static_program_says_why_it_has_no_counters() {
+  remap
+  program <<<'int main(void) { visit(0); }'
+  run_and_read PAPI_L1_DCM -static "${PAPI[@]/-lpapi/-O2}"
+  assert_contains facts 'a static program cannot load PAPI'
+  assert_equal 1 "$(fact touch:1 calls)"
+}
+
 test_presets_reach_the_profile() {
   remap
   program <<<'int main(void) { visit(0); }'

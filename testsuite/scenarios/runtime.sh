@@ -38,7 +38,7 @@ test_prints_a_table_without_link_flags() {
 
 test_prints_a_table_from_a_static_program() {
   program <<<'int main(void) { work(5), work(6); }'
-  cmic "${PROFILE[@]}" -static work.c main.c 2>warnings
+  cmic "${PROFILE[@]}" -static -Wl,--fatal-warnings work.c main.c
   ./a.out 2>table
   assert_equal 2 "$(calls work.c:work:1 table)"
 }

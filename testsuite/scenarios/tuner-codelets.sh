@@ -80,6 +80,26 @@ test_calls_of_two_sizes_get_a_codelet_each() {
   assert_matches summary 'stands for [0-9]+% .* on 0.88[0-9]* MB'
 }
 
+# The original times the callee's nest by itself, and the kernel takes its work over.
+test_a_nest_has_the_time_of_the_nests_in_its_callees() {
+  cat >main.c <<'END'
+double a[32][20011];
+static void smooth(int n, double *row) {
+  for (int j = 1; j < n; j++)
+    row[j] = row[j - 1] / 3 + 1;
+}
+__attribute__((noipa)) void all(int rows, int n) {
+  for (int i = 0; i < rows; i++)
+    smooth(n, a[i]);
+}
+int main(void) { all(32, 20000), all(32, 20000), all(32, 20000); }
+END
+  BUILD_COMMAND="$GCC -O2 -fno-inline main.c" tune_briefly --run ./a.out --points 1 --most-runs 6
+  assert_equal null "$(fact all:1 not_captured)"
+  awk -v whole="$(fact all:1 original_seconds)" -v own="$(fact all:1 before.seconds)" \
+    'BEGIN { exit !(whole > own && own ~ /^[0-9]/) }'
+}
+
 test_a_nest_over_the_limit_is_tuned_in_the_program() {
   project
   tune_briefly --run ./app --capture 600K --points 3 --most-runs 6

@@ -19,6 +19,14 @@ TEST(reads_a_whole_command_line) {
   assert_true(o.json);
 }
 
+TEST(reads_numbers_and_words_as_people_type_them) {
+  g_auto(options) o = {0};
+  assert_true(parse(&o, "--build a --run b --jobs 8.0 --capture '1.5 gb' --search Seeded", NULL));
+  assert_int_equal(o.jobs, 8);
+  assert_true(o.capture_bytes == 3L << 29);
+  assert_int_equal(o.search, SEARCH_SEEDED);
+}
+
 TEST(budgets_have_units) {
   const char *good[] = {"7200", "7200.0", "7200s", "120m", "120 min", "2h", "2H"};
   const char *bad[] = {"", "0", "-5", "m", "10x", "1h30m", "nan", "inf", "1e99"};
@@ -39,6 +47,14 @@ TEST(mistakes_are_named) {
       {"tune --build a --run ./app input", "unexpected argument 'input'"},
       {"--build a --run b --budget soon", "not 'soon'"},
       {"--build a --run b --fast", "--fast"},
+      {"--build a --run b --jobs 0", "--jobs takes a whole number from 1 to 256, not '0'"},
+      {"--build a --run b --points 2.5", "--points takes a whole number"},
+      {"--build a --run b --most-runs nan", "--most-runs takes a whole number"},
+      {"--build a --run b --capture lots", "--capture takes a size"},
+      {"--build a --run b --capture -1G", "--capture takes a size"},
+      {"--build a --run b --search genetic", "not 'genetic'"},
+      {"--build a --run b --launcher ''", "--launcher is empty"},
+      {"codelets --build a --run b --capture 0", "'codelets' takes neither"},
       {"--read folder", "--read goes with 'profile'"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -53,6 +69,7 @@ TEST(mistakes_are_named) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reads_a_whole_command_line),
+      cmocka_unit_test(reads_numbers_and_words_as_people_type_them),
       cmocka_unit_test(budgets_have_units),
       cmocka_unit_test(mistakes_are_named),
   };
