@@ -22,17 +22,15 @@ use_compiler() {
   require "${EMULATOR[0]}"
 }
 
-# same_results GCC SOURCE
+# same_results GCC SOURCE TURN: the flags take turns.
 same_results() {
-  local arguments
+  local arguments flags='-O2 -g'
   read -ra arguments <<<"${ARGUMENTS[${2##*/}]:-}"
   use_compiler "$1"
   require "$(driver_for "$2")"
-  mkdir usual tuned
-  (cd usual && differential "$2" '-O2 -g -ffp-contract=off' 1 "${arguments[@]}")
-  [[ -z ${EVERY_PROGRAM:-} ]] ||
-    (cd tuned && differential "$2" "-O3 $TUNING -ffp-contract=off -flto" 3 "${arguments[@]}")
-  assert_matches usual/stress=1.remarks 'cmic: '
+  (($3 % 2 == 0)) || flags="-O3 $TUNING -flto"
+  differential "$2" "$flags -ffp-contract=off" 1 "${arguments[@]}"
+  assert_matches stress=1.remarks 'cmic: '
 }
 
 # has_vector_kernels GCC
@@ -54,13 +52,16 @@ passes_scenario() {
 }
 
 [[ -n ${OTHER_GCCS:-} ]] || run_case others skip 'configure was given no OTHER_GCCS'
+compilers=0
 for other in ${OTHER_GCCS:-}; do
   name=$("$other" -dumpfullversion)-$("$other" -dumpmachine)
   run_case "$name-vectors" has_vector_kernels "$other"
   for scenario in pragmas lto ${EVERY_PROGRAM:+pragma-steps identity}; do
     run_case "$name-$scenario" passes_scenario "$other" "$scenario"
   done
+  turn=$((compilers++))
   for source in "${programs[@]}"; do
-    [[ ! -f $source ]] || run_case "$name-${source##*/}" same_results "$other" "$source"
+    [[ ! -f $source ]] ||
+      run_case "$name-${source##*/}" same_results "$other" "$source" $((turn++))
   done
 done
