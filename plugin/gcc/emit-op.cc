@@ -1,8 +1,9 @@
 /* Arithmetic on scalars and vectors. */
 #include "gcc/emit.h"
 
-/* Its header needs one that GCC does not install. */
+/* Their headers need one that GCC does not install. */
 bool supportable_convert_operation(tree_code, tree, tree, tree_code *);
+bool have_insn_for(rtx_code, machine_mode);
 
 namespace {
 
@@ -265,8 +266,13 @@ tree emitter::emit_math(built_in_function function, tree type, tree a, tree b) {
 /* Signed arithmetic is done unsigned, since lanes that are switched off may overflow. */
 tree emitter::emit_wrapping(const instruction &i, tree_code operation, tree type) {
   tree bits = unsigned_type_for(type);
-  if (operation == ABS_EXPR)
-    return convert(type, assign(ABSU_EXPR, bits, argument(i, 0)));
+  if (operation == ABS_EXPR) {
+    /* Where GCC takes a vector ABSU_EXPR apart, it reads the lanes as unsigned. */
+    bool whole = !VECTOR_TYPE_P(type) ||
+                 (VECTOR_MODE_P(TYPE_MODE(type)) && have_insn_for(ABS, TYPE_MODE(type)));
+    return whole ? convert(type, assign(ABSU_EXPR, bits, argument(i, 0)))
+                 : assign(MAX_EXPR, type, argument(i, 0), emit_wrapping(i, NEGATE_EXPR, type));
+  }
   tree b = i.op.arg[1] == NO_OP       ? NULL_TREE
            : operation == LSHIFT_EXPR ? argument(i, 1)
                                       : convert(bits, argument(i, 1));

@@ -17,6 +17,8 @@ namespace {
 const long unit_budget = 150000000;
 long unit_work;
 
+const int large_body = 3000; /* operations of the source */
+
 void remark(dump_flags_t kind, class loop *loop, const identity &name, const char *what,
             const char *text) {
   if (!dump_enabled_p())
@@ -61,8 +63,9 @@ public:
   bool transformed() const { return !outcome.reason; }
   bool leaves_inner_loops() const { return outcome.try_inner; }
 
-  /* Its original loops then run whenever a flag is set, however large they are. */
-  bool bypasses_calls() const { return has_bypass; }
+  /* The original loops of a nest that bypasses calls run whenever a flag is set, so they get
+     kernels of their own unless that would compile a large body twice. */
+  bool runs_inner_loops() const { return has_bypass && !(transformed() && is_large); }
 
 private:
   class loop *loop;
@@ -71,7 +74,7 @@ private:
   request asked;
   translation source;
   nest *lifted_nest = nullptr;
-  bool has_bypass = false;
+  bool has_bypass = false, is_large = false;
   decision outcome = {};
 
   const char *objection() const {
@@ -102,6 +105,7 @@ private:
       return;
     }
     has_bypass = source.code->assumed.count > 0;
+    is_large = source.code->ops.count > large_body;
     platform where = host_platform(memory);
     outcome = decide(lifted_nest, &where, cmic_settings, &name, &asked);
     unit_work += outcome.work;
@@ -146,7 +150,7 @@ public:
         order.clear();
       }
       transformed |= on_nest.transformed();
-      if (on_nest.bypasses_calls())
+      if (on_nest.runs_inner_loops())
         visit_inside(loop);
       else if (on_nest.leaves_inner_loops())
         visit_inside(on_nest.was_lifted() ? first_fork(loop) : loop);
