@@ -112,12 +112,12 @@ const pass_data record_data = {
 struct record_pass : gimple_opt_pass {
   record_pass() : gimple_opt_pass(record_data, g) {}
   unsigned execute(function *fn) final {
-    bool is_wanted = optimize && number_of_loops(fn) > 1;
-    if (!is_wanted && !pragma_unit_at(DECL_SOURCE_LOCATION(fn->decl)))
+    bool may_loop = number_of_loops(fn) > 1 || flag_openmp || flag_openmp_simd;
+    if (!(optimize && may_loop) && !pragma_unit_at(DECL_SOURCE_LOCATION(fn->decl)))
       return 0;
     written_loop whole = source_tree(loops_for_fn(fn)->tree_root);
     pragma_annotate(whole);
-    if (is_wanted)
+    if (optimize && !whole.inner.empty())
       record_loops(fn, whole);
     return 0;
   }

@@ -44,6 +44,18 @@ tested tested_variables(const written_loop &loop) {
   return found;
 }
 
+/* The copy of its index that `do concurrent` or `forall` steps, and does not test. */
+tree shadow_index(const written_loop &loop) {
+  gimple *test = header_test(loop);
+  for (gimple *statement : loop.statements) {
+    tree set = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+    if (test && set && VAR_P(set) && DECL_NAME(set) && gimple_assign_rhs1(statement) == set &&
+        set != gimple_cond_lhs(test) && ISLOWER(*IDENTIFIER_POINTER(DECL_NAME(set))))
+      return set;
+  }
+  return NULL_TREE;
+}
+
 /* A variable that the loop both tests and sets. Fortran may count the turns in one of its own, and
    then steps the user's last. */
 tree counter_of(const written_loop &loop) {
@@ -59,7 +71,9 @@ tree counter_of(const written_loop &loop) {
     }
   if (!counter && !test.passed.empty())
     return test.passed[0];
-  return counter ? counter : lang_GNU_Fortran() ? last_set : NULL_TREE;
+  if (counter || !lang_GNU_Fortran())
+    return counter;
+  return last_set ? last_set : shadow_index(loop);
 }
 
 class survey {
@@ -74,12 +88,13 @@ public:
     function.end = MAX(function.end, body.end);
     if (!lang_GNU_Fortran())
       function.end = MAX(function.end, pragma_place(cfun->function_end_locus));
-    add_inner(whole, -1);
+    add_inner(whole, NO_LOOP);
     pragma_bind(unit, &function);
     for (int i = 0; i < function.loops.count; i++) {
       const recipe &r = function.loops.at[i].recipe;
       if (r.stated || r.facts.count)
-        written[i]->pragmas = recipe_text(unit->arena, &r, false);
+        written[i]->pragmas += std::string(written[i]->pragmas.empty() ? "" : "; ") +
+                               recipe_text(unit->arena, &r, false);
     }
   }
 
@@ -110,7 +125,8 @@ private:
       include_all(loop, inner);
   }
 
-  /* A loop stands at its test, if that comes first: a lambda's captures stand before it. */
+  /* A loop stands at its test, if that comes first: a lambda's captures stand before it. Fortran
+     keeps no location of an OpenMP loop's `do`, which must be before all that is inside. */
   pragma_loop extent(const written_loop &source) const {
     pragma_loop loop = {}, test = {};
     loop.place = test.place = LONG_MAX;
@@ -118,6 +134,8 @@ private:
     if (gimple *own = header_test(source))
       include(test, own);
     loop.place = test.place == LONG_MAX ? loop.place : test.place;
+    if (source.openmp && lang_GNU_Fortran() && loop.place != LONG_MAX)
+      loop.place -= static_cast<long>(gimple_omp_for_collapse(source.openmp));
     return loop;
   }
 
@@ -129,6 +147,16 @@ private:
     written.push_back(&source);
   }
 
+  /* The loops that OpenMP merges with this one keep their names, so that naming them is no error.
+   */
+  void add_collapsed(written_loop &source, pragma_loop loop) {
+    for (size_t d = 1; source.openmp && d < gimple_omp_for_collapse(source.openmp); d++) {
+      loop.parent = function.loops.count - 1;
+      loop.place++;
+      add_loop(source, loop, user_variable(gimple_omp_for_index(source.openmp, d)));
+    }
+  }
+
   void add_inner(written_loop &outer, int parent) {
     std::multimap<long, written_loop *> in_order;
     for (written_loop &source : outer.inner)
@@ -138,8 +166,10 @@ private:
       bool has_test = !source->openmp && !source->statements.empty();
       loop.parent = parent;
       loop.line = has_test ? gimple_lineno(source->statements[0]) : source->line;
-      if (place != LONG_MAX)
+      if (place != LONG_MAX) {
         add_loop(*source, loop, counter_of(*source));
+        add_collapsed(*source, loop);
+      }
       add_inner(*source, place != LONG_MAX ? function.loops.count - 1 : parent);
     }
   }

@@ -27,7 +27,7 @@ static void add_flag(config_setting_t *group, const char *name, bool set) {
 static bool asks_for_codelets(const decision *d) {
   EACH (c, d->candidates)
     EACH (step, c->recipe.steps)
-      if (strcmp(step->verb, "decompose") == 0)
+      if (recipe_step_is(step, "decompose"))
         return true;
   return false;
 }

@@ -111,14 +111,14 @@ void directions_apply(nest *n, const recipe_steps *facts, notice_list *notices) 
   if (!facts->count)
     return;
   EACH (fact, *facts) {
-    const char *why = strcmp(fact->verb, "independent") == 0 ? claim_independence(n, fact)
-                      : strcmp(fact->verb, "section") == 0   ? add_section(n, numbers, fact)
-                                                             : NULL;
+    const char *why = recipe_step_is(fact, "independent") ? claim_independence(n, fact)
+                      : recipe_step_is(fact, "section")   ? add_section(n, numbers, fact)
+                                                          : NULL;
     if (why)
       notice_add(n->arena, notices, fact->line, why);
   }
   EACH (fact, *facts)
-    if (strcmp(fact->verb, "dependence") == 0)
+    if (recipe_step_is(fact, "dependence"))
       add_chain(n, numbers, fact);
   sections_cut(n);
 }

@@ -22,10 +22,6 @@ typedef struct {
   LIST(alias) aliases;
 } follower;
 
-static bool is_verb(const recipe_step *step, const char *name) {
-  return strcmp(step->verb, name) == 0;
-}
-
 static node *loop_named(const follower *f, const char *name) {
   return tree_find_loop(f->schedule->root, name);
 }
@@ -128,9 +124,10 @@ static void add_step(follower *f, recipe_steps *steps, const char *verb_name, co
    nested. */
 static recipe_steps preparation(follower *f, const recipe_step *step) {
   recipe_steps steps = {0};
-  if (is_verb(step, "distribute"))
+  if (recipe_step_is(step, "distribute"))
     add_step(f, &steps, "separate", loop_named(f, step->arguments.at[0].name));
-  if (!is_verb(step, "tile") && !is_verb(step, "order") && !is_verb(step, "interchange"))
+  if (!recipe_step_is(step, "tile") && !recipe_step_is(step, "order") &&
+      !recipe_step_is(step, "interchange"))
     return steps;
   const node *top = loop_named(f, step->arguments.at[0].name), *bottom = top;
   for (int i = 1; i < step->arguments.count; i++) {
@@ -160,8 +157,8 @@ static const char *backward_dependence(nest *n, const node *loop, bool within_pa
 
 /* Some refusals only say that there is a dependence. */
 static const char *explain(follower *f, const recipe_step *step, const char *why) {
-  bool parts = is_verb(step, "distribute");
-  if ((!parts && !is_verb(step, "lanes") && !is_verb(step, "privatize")) ||
+  bool parts = recipe_step_is(step, "distribute");
+  if ((!parts && !recipe_step_is(step, "lanes") && !recipe_step_is(step, "privatize")) ||
       (!strstr(why, "depend") && !strstr(why, "earlier iteration")) || strstr(why, " and "))
     return why;
   const char *cause =
@@ -221,7 +218,7 @@ static step_fate follow_on(follower *f, chosen_step *chosen, const char *first) 
     PUSH(f->arena, f->plain->steps, step);
   cover_pieces(f, before);
   if (asked->names.count)
-    (is_verb(asked, "tile") ? name_tiles : name_pieces)(f, before, asked, &step);
+    (recipe_step_is(asked, "tile") ? name_tiles : name_pieces)(f, before, asked, &step);
   return idle ? STEP_IDLE : STEP_APPLIED;
 }
 
@@ -260,7 +257,7 @@ static const char *spoiled_copy(nest *n, const node *loop) {
 }
 
 static bool check_copy(follower *f, chosen_step *chosen) {
-  if (chosen->fate != STEP_APPLIED || !chosen->step->line || !is_verb(chosen->step, "pack"))
+  if (chosen->fate != STEP_APPLIED || !chosen->step->line || !recipe_step_is(chosen->step, "pack"))
     return true;
   const node *loop = loop_named(f, resolve(f, chosen->step->arguments.at[0].name).at[0]);
   chosen->why = loop && loop->packs ? spoiled_copy(f->nest, loop) : NULL;

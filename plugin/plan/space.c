@@ -274,6 +274,14 @@ static void list_refusals(const explorer *e, space_result *result) {
     }
 }
 
+/* A pragma declares all its parameters, so a value for another is a slip. */
+static void list_strange_values(const explorer *e, space_result *result) {
+  EACH (value, e->space->parameters)
+    if (e->steps.count && e->steps.at[0]->line && !recipe_find_range(e->space, value->name))
+      notice_add(e->arena, &result->refusals, 0,
+                 arena_printf(e->arena, "its pragmas have no parameter %s", value->name));
+}
+
 space_result space_explore(nest *n, const machine *m, const recipe *space, int wanted) {
   explorer e = {.nest = n,
                 .arena = n->arena,
@@ -297,5 +305,6 @@ space_result space_explore(nest *n, const machine *m, const recipe *space, int w
   for (int i = 0; i < e.best.count && result.plans.count < wanted; i++)
     add_plan(&e, e.best.at[i].at, &result);
   list_refusals(&e, &result);
+  list_strange_values(&e, &result);
   return result;
 }

@@ -8,8 +8,6 @@
 #include <limits.h>
 #include <string.h>
 
-enum { NO_LOOP = -1 };
-
 /* The loops from `first` to before `end`, whose names a pragma may use, and the one that gets it.
  */
 typedef struct {
@@ -128,11 +126,7 @@ static void report_unknown(binder *b) {
       loop_at(b, b->span.first)->line, text_nearest(b->unknown, b->given.at));
 }
 
-/* Facts. */
-
-static bool is_verb(const recipe_step *step, const char *name) {
-  return strcmp(step->verb, name) == 0;
-}
+/* Claims of independence. */
 
 /* The loops of a macro all have its place. */
 static bool shares_place(const binder *b, int number, bool with_inner_ones) {
@@ -144,90 +138,13 @@ static recipe_steps bind_claims(binder *b) {
   recipe_steps claims = {0};
   EACH (fact, b->pragma->recipe.facts) {
     recipe_step claim = *fact;
-    if (!is_verb(fact, "independent"))
+    if (!recipe_step_is(fact, "independent"))
       continue;
     if (!claim.arguments.count)
       PUSH(b->arena, claim.arguments, (recipe_argument){.name = name_at(b, b->span.first)});
     PUSH(b->arena, claims, claim);
   }
   return bind_steps(b, &claims);
-}
-
-static const recipe_step *section_of(const pragma *p) {
-  EACH (fact, p->recipe.facts)
-    if (is_verb(fact, "section"))
-      return fact;
-  return NULL;
-}
-
-static int loop_around(const binder *b, long place) {
-  int found = b->function->loops.count - 1;
-  while (found >= 0 && (loop_at(b, found)->place > place || loop_at(b, found)->end < place))
-    found--;
-  return found;
-}
-
-/* A section runs to the next one in the same loop, or to the end of that. */
-static void bind_section(binder *b, recipe_step section) {
-  int owner = loop_around(b, b->pragma->place);
-  if (owner == NO_LOOP) {
-    b->pragma->warning = "it is ignored: a section must start before a statement inside a loop";
-    return;
-  }
-  recipe *r = &loop_at(b, owner)->recipe;
-  EACH (earlier, r->facts) {
-    if (!is_verb(earlier, "section"))
-      continue;
-    recipe_argument *numbers = earlier->arguments.at;
-    if (numbers[0].number == section.arguments.at[0].number) {
-      b->pragma->error = arena_printf(b->arena, "section %ld already starts at line %d",
-                                      numbers[0].number, earlier->line);
-      return;
-    }
-    numbers[2].number = lesser(numbers[2].number, section.line - 1);
-  }
-  CLONE_LIST(b->arena, section.arguments);
-  PUSH(b->arena, section.arguments, (recipe_argument){.number = section.line});
-  PUSH(b->arena, section.arguments, (recipe_argument){.number = loop_at(b, owner)->last_line});
-  PUSH(b->arena, r->facts, section);
-  b->pragma->taken = true;
-}
-
-/* The function's section with the nearest number, and of these the one nearest to the pragma. */
-static const pragma *find_section(const binder *b, long number) {
-  const pragma *best = NULL;
-  long least[2] = {LONG_MAX, LONG_MAX};
-  EACH (p, b->unit->pragmas) {
-    if (!section_of(p) || loop_around(b, p->place) == NO_LOOP)
-      continue;
-    long gaps[2] = {labs(section_of(p)->arguments.at[0].number - number),
-                    labs(p->place - b->pragma->place)};
-    if (gaps[0] < least[0] || (gaps[0] == least[0] && gaps[1] < least[1])) {
-      memcpy(least, gaps, sizeof gaps);
-      best = p;
-    }
-  }
-  return best;
-}
-
-/* A chain goes with its last section. */
-static void bind_chain(binder *b, const recipe_step *chain) {
-  const pragma *found = NULL;
-  EACH (id, chain->arguments) {
-    found = find_section(b, id->number);
-    if (!found) {
-      b->pragma->error = "the loops of this function have no sections";
-      return;
-    }
-    long nearest = section_of(found)->arguments.at[0].number;
-    if (nearest != id->number) {
-      b->pragma->error =
-          arena_printf(b->arena, "unknown section %ld; did you mean %ld?", id->number, nearest);
-      return;
-    }
-  }
-  PUSH(b->arena, loop_at(b, loop_around(b, found->place))->recipe.facts, *chain);
-  b->pragma->taken = true;
 }
 
 /* Nests. */
@@ -302,7 +219,7 @@ static void bind_scope(binder *b) {
 
 static bool claims_independence(const pragma *p, bool of_no_named_loop) {
   EACH (fact, p->recipe.facts)
-    if (is_verb(fact, "independent") && (!of_no_named_loop || !fact->arguments.count))
+    if (recipe_step_is(fact, "independent") && (!of_no_named_loop || !fact->arguments.count))
       return true;
   return false;
 }
@@ -355,11 +272,7 @@ void pragma_bind(pragma_unit *u, pragma_function *f) {
     if (!may_concern(p, f))
       continue;
     b.pragma = p;
-    EACH (fact, p->recipe.facts)
-      if (is_verb(fact, "section") && p->place >= f->place && p->place <= f->end)
-        bind_section(&b, *fact);
-      else if (is_verb(fact, "dependence"))
-        bind_chain(&b, fact);
+    pragma_bind_sections(u, f, p);
     if (p->recipe.stated || claims_independence(p, false))
       (p->to ? bind_scope : bind_next_nest)(&b);
   }

@@ -1,5 +1,5 @@
 plugin_libcore_a_SOURCES += \
-  plugin/recipe/bind.c \
+  plugin/recipe/bind.c plugin/recipe/bind-sections.c \
   plugin/recipe/document.c plugin/recipe/document.h \
   plugin/recipe/file.c plugin/recipe/file.h \
   plugin/recipe/fortran.c \

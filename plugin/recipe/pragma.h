@@ -41,10 +41,12 @@ void pragma_see_block_end(pragma_unit *u, long place);
 /* fortran.c: adds the directives in the text of a Fortran file. Their places are their lines. */
 void pragma_scan_fortran(pragma_unit *u, const char *text, bool fixed_form);
 
+enum { NO_LOOP = -1 };
+
 /* A loop as the source has it. */
 typedef struct {
   const char *counter; /* or NULL */
-  int parent;          /* its number among the function's loops, or -1 */
+  int parent;          /* its number among the function's loops, or NO_LOOP */
   long place, end;
   int line, last_line;
   struct recipe recipe; /* what its pragmas say, with each loop's line after its name */
@@ -58,6 +60,9 @@ typedef struct {
 
 /* bind.c: fills in the recipes of the function's loops. */
 void pragma_bind(pragma_unit *u, pragma_function *f);
+
+/* bind-sections.c: its part for one pragma's sections and chains. */
+void pragma_bind_sections(const pragma_unit *u, pragma_function *f, pragma *p);
 
 /* Once all functions are bound, leaves an error or a warning only with the pragmas that have earned
    it: one instance of a template may lack a loop that another has. */

@@ -37,6 +37,10 @@ void recipe_set_range(arena *a, recipe *r, const recipe_range *range) {
     PUSH(a, r->ranges, *range);
 }
 
+bool recipe_step_is(const recipe_step *step, const char *verb_name) {
+  return strcmp(step->verb, verb_name) == 0;
+}
+
 bool recipe_is_space(const recipe *r) {
   bool chooses = false;
   EACH (step, r->steps)

@@ -67,6 +67,7 @@ typedef struct {
 const char *recipe_parse(arena *a, const char *text, recipe *r);
 const char *recipe_parse_in(arena *a, const char *text, recipe_scope *scope, recipe *r);
 
+bool recipe_step_is(const recipe_step *step, const char *verb_name);
 const char *recipe_step_text(arena *a, const recipe_step *step);
 
 /* The recipe on one line, as it is read. `with_values` puts numbers for parameters, and leaves out

@@ -152,6 +152,14 @@ test_a_pragma_reaches_an_openmp_loop() {
   assert_applied 'f:1: jam(i,2); unroll(j,3)'
 }
 
+test_a_pragma_reaches_a_lone_or_collapsed_openmp_loop() {
+  write m.c "$HEAD" "$P unroll(j,3)" '#pragma omp parallel for' "$J" 'p[j] *= 3;' "$P off" \
+    '#pragma omp parallel for collapse(2)' "$I" "$J" "$SCALE" '}'
+  build -fopenmp -c m.c
+  assert_applied 'f:1: unroll(j,3)'
+  assert_contains remarks 'm.c:f:2: left alone: its recipe is off'
+}
+
 test_functions_that_differ_only_in_their_pragmas_stay_apart() {
   write m.c "$HEAD" "$P jam(i,2)" "$I" "$J" "$SCALE" '}' "${HEAD/ f/ g}" "$P jam(i,3)" "$I" "$J" "$SCALE" '}'
   build -fipa-icf -c m.c
@@ -227,6 +235,9 @@ test_what_wins() {
   assert_applied 'f:1: jam(i,5)'
   build -c m.c "$ARG-f.1.U=6" "$ARG-params=value.cfg"
   assert_applied 'f:1: jam(i,6)'
+  build -c m.c "$ARG-f.1.V=6"
+  assert_applied 'f:1: jam(i,2)'
+  assert_contains remarks 'its pragmas have no parameter V'
   build -c m.c "$ARG-params=off.cfg"
   assert_applied
 }
@@ -276,6 +287,16 @@ test_fortran_directives_as_people_write_them() {
     '! $cmic is no directive' '!$cmical neither' "${FORTRAN[@]:2}" >m.f90
   build -flto -shared -fPIC m.f90
   assert_applied 'f:1: jam(i,3); unroll(j,2)'
+}
+
+test_fortran_loops_of_other_kinds_go_by_their_counters() {
+  write m.f90 "${FORTRAN[@]:0:2}" '!$cmic off' 'a = a * 2' '!$cmic unroll(j,2)' \
+    'do concurrent (j = 1:n)' 'a(j,1) = a(j,1) / 3' 'end do' '!$cmic jam(i,3)' '!$omp parallel do' \
+    "${FORTRAN[@]:2}"
+  build -fopenmp -c m.f90
+  assert_matches applied '^f:2: unroll\([a-z]+,2\)$'
+  assert_contains applied 'f:3: jam(i,3)'
+  assert_contains remarks 'm.f90:f:1: left alone: its recipe is off'
 }
 
 test_a_fortran_mistake_is_an_error_at_its_line() {
