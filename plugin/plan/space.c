@@ -138,7 +138,7 @@ static point *known_point(explorer *e, const chosen_steps *chosen, recipe values
   EACH (c, *chosen)
     PUSH(e->arena, whole, c->step - e->steps.at[0]);
   for (; *key; key++)
-    PUSH(e->arena, whole, *key);
+    PUSH(e->arena, whole, (unsigned char)*key);
   PUSH(e->arena, whole, 0);
   table_value *slot = table_slot(e->nest->lasting, &e->tried, whole.at, whole.count * sizeof(long));
   if (!slot->pointer)

@@ -260,7 +260,7 @@ static const char *parse_interval(parser *p, recipe_range *range) {
 
 static const char *parse_list(parser *p, recipe_range *range) {
   range_list(p->arena, range, range->low);
-  for (long value; tokens_take(&p->text, ','); range_list(p->arena, range, value)) {
+  for (long value = 0; tokens_take(&p->text, ','); range_list(p->arena, range, value)) {
     const char *error = parse_number(p, &value);
     if (error)
       return error;
@@ -293,7 +293,7 @@ static const char *parse_range(parser *p) {
 
 static const char *dispatch(parser *p, recipe_steps *into) {
   tokens *t = &p->text;
-  long line;
+  long line = 0;
   if (p->scope->is_bound && tokens_take(t, '@') && !parse_number(p, &line))
     p->scope->line = (int)line;
   if (tokens_take_word(t, "define"))
