@@ -24,12 +24,12 @@ use_compiler() {
 
 # same_results GCC SOURCE TURN: the flags take turns.
 same_results() {
-  local arguments flags='-O2 -g'
+  local arguments level='-O2 -g'
   read -ra arguments <<<"${ARGUMENTS[${2##*/}]:-}"
   use_compiler "$1"
   require "$(driver_for "$2")"
-  (($3 % 2 == 0)) || flags="-O3 $TUNING -flto"
-  differential "$2" "$flags -ffp-contract=off" 1 "${arguments[@]}"
+  (($3 % 2 == 0)) || level="-O3 $TUNING -flto"
+  differential "$2" "$level -ffp-contract=off" 1 "${arguments[@]}"
   assert_matches stress=1.remarks 'cmic: '
 }
 

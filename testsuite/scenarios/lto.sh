@@ -9,7 +9,7 @@ write_program() {
   echo 'double a[40][40], scale(double); int printf(const char *, ...);
     int main(int n, char **v) {
       for (int i = 0; i < 39 + n; i++) for (int j = 0; j < 39 + n; j++) a[j][i] = scale(i - j);
-      printf("%a\n", a[3][n]);
+      printf("%a", a[3][n]);
     }' >main.c
   echo 'static __attribute__((noinline)) double square(double x) { return x * x; }
     __attribute__((noinline)) double scale(double x) { return square(x) + 1; }
