@@ -1,6 +1,7 @@
 /* A statement's operations, for one copy and all its lanes. */
 #include "kernel/lowering.h"
 
+#include "nest/patch.h"
 #include "nest/record.h"
 
 #include <math.h>
@@ -140,6 +141,16 @@ static int arithmetic_value(lowering *l, instance *in, const op *original, int g
   }
 }
 
+static int load_fixed(lowering *l, instance *in, int at, int guard) {
+  location where = memory_locate(l, in, at);
+  int place = transpose_place(l, in, at, &where);
+  if (place < 0)
+    return memory_load(l, &where, guard);
+  int vectors[PATCH_BYTES];
+  transpose_load(l, &where, place, vectors);
+  return vectors[place];
+}
+
 static int compute(lowering *l, instance *in, int at) {
   const statement *s = in->leaf->statement;
   const op *o = &s->ops.at[at];
@@ -160,8 +171,7 @@ static int compute(lowering *l, instance *in, int at) {
   case OP_LOAD:
     if (l->nest->arrays.at[statement_ref(s, o)->array].written)
       return cells_load(l, in, at, guard);
-    location where = memory_locate(l, in, at);
-    return memory_load(l, &where, guard);
+    return load_fixed(l, in, at, guard);
   default:
     return arithmetic_value(l, in, o, guard);
   }

@@ -9,13 +9,7 @@ static const level *own_level(const lowering *l) { return &l->levels.at[l->level
 /* The cell that `c` stands for in the next iteration. */
 static cell advanced(lowering *l, cell c) {
   const level *own = own_level(l);
-  int rank = l->nest->arrays.at[c.array].rank;
-  affine next = affine_offset(affine_variable(own->counter), (long)own->copies * own->lanes);
-  affine *subscripts = NEW_ARRAY(l->arena, affine, rank);
-  for (int d = 0; d < rank; d++)
-    subscripts[d] = nest_substitute(l->nest, c.subscripts[d], own->counter, next);
-  c.subscripts = subscripts;
-  return c;
+  return cells_moved(l, c, own->counter, (long)own->copies * own->lanes);
 }
 
 static bool is_plain(const lowering *l, reference r) {
@@ -32,7 +26,8 @@ static bool is_listed(const lowering *l, const cell_list *cells, const cell *wan
 }
 
 typedef struct {
-  cell_list stored, carried;
+  cell_list stored; /* or gathered, which is as well worth keeping */
+  cell_list carried;
   bool loading; /* the second pass */
   cell_list written_so_far;
 } survey;
@@ -43,6 +38,8 @@ static void visit(lowering *l, survey *s, instance *in, int at) {
     PUSH(l->arena, *(s->loading ? &s->written_so_far : &s->stored), c);
     return;
   }
+  if (!s->loading && c.lanes > 1 && !memory_locate(l, in, at).step)
+    PUSH(l->arena, s->stored, c);
   cell next = advanced(l, c);
   if (!s->loading || s->carried.count >= l->k->machine->registers * 3 / 4 ||
       !is_listed(l, &s->stored, &next) || is_listed(l, &s->carried, &c) ||
@@ -92,7 +89,7 @@ void carry_leave(lowering *l, const cell_list *carried, const node_list *leaves)
       instance in = body_instance(l, *leaf);
       reference_list references = depend_list(l->nest, *leaf, NO_OP);
       EACH (r, references) {
-        if (!reference_writes(*r) || !is_plain(l, *r))
+        if (!is_plain(l, *r))
           continue;
         cell stored = cells_identify(l, &in, r->op);
         EACH (c, *carried) {

@@ -4,6 +4,7 @@
 #include "base/number.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 static const long far = 1L << 61;
 
@@ -168,9 +169,27 @@ span lower_span(lowering *l, const domain *d, int counter, quantifier q) {
   return s;
 }
 
+/* A shadow takes no account of fractions, so 8*i < n would seem to let 8*i reach n - 1. */
+static domain in_whole_steps(nest *n, const domain *d) {
+  domain rounded = {0};
+  EACH (condition, *d) {
+    affine tight = *condition;
+    for (int i = 0; i < condition->count; i++) {
+      affine rest = affine_without(*condition, condition->variable[i]);
+      long factor = condition->factor[i];
+      if (labs(factor) > 1 && !nest_is_invariant(n, condition) && nest_is_invariant(n, &rest))
+        tight = affine_add(nest_floor(n, rest, labs(factor)), factor / labs(factor),
+                           affine_variable(condition->variable[i]));
+    }
+    domain_require(n->arena, &rounded, tight);
+  }
+  return rounded;
+}
+
 span lower_range(lowering *l, const domain *d, affine e, const variable_list *fixed) {
   long constant = e.constant;
-  domain bounds = solver_bounds(l->nest, d, affine_offset(e, -constant), fixed);
+  domain whole = in_whole_steps(l->nest, d);
+  domain bounds = solver_bounds(l->nest, &whole, affine_offset(e, -constant), fixed);
   span s = lower_span(l, &bounds, l->nest->probe, FOR_ANY);
   return (span){kernel_add_constant(l->k, s.low, constant),
                 kernel_add_constant(l->k, s.high, constant), s.live};

@@ -130,11 +130,17 @@ static void record_family(lowering *l, const row_family *f, int records, int cou
   const memref *ref = reference_memref(model);
   reference_list all = depend_list(l->nest, l->nest->root, ref->array);
   const span *ranges = guard_subscripts(l, &all, &(variable_list){0});
+  span within = {kernel_long(k, 0), kernel_long(k, 0), NO_OP};
+  for (int term = 1; term < f->how.terms.count; term++) {
+    span offsets = inspect_offsets(l, model, &f->how, term);
+    within.low = kernel_add(k, within.low, offsets.low);
+    within.high = kernel_add(k, within.high, offsets.high);
+  }
   scan s = begin_scan(l, model, &f->how.terms.at[0].counters);
   int pointer = begin_offset(l, model, &f->how, 0);
   span bytes = guard_affine_bytes(l, &f->members, &f->how.terms.at[0].counters);
-  bytes.low = kernel_add(k, pointer, bytes.low);
-  bytes.high = kernel_add(k, pointer, bytes.high);
+  bytes.low = kernel_add(k, kernel_add(k, pointer, within.low), bytes.low);
+  bytes.high = kernel_add(k, kernel_add(k, pointer, within.high), bytes.high);
   append_record(k, records, count, bytes, owner_of(l, ref, ranges),
                 l->nest->arrays.at[ref->array].written);
   kernel_end_if(k);

@@ -238,6 +238,16 @@ int kernel_build(kernel *k, const int *values, int lanes) {
   return append_once(k, i);
 }
 
+int kernel_join(kernel *k, int low, int high) {
+  instruction i = make(K_BUILD, kernel_type(k, low), 2 * kernel_lanes(k, low), low, 0);
+  i.items = (value_list){arena_copy(k->arena, (int[]){low, high}, 2 * sizeof low), 2, 2};
+  return append_once(k, i);
+}
+
+int kernel_half(kernel *k, int value, int which) {
+  return kernel_pure(k, K_EXTRACT, kernel_type(k, value), kernel_lanes(k, value) / 2, value, which);
+}
+
 int kernel_product(kernel *k, const int parts[4], int which) {
   instruction i = make(K_PRODUCT, kernel_type(k, parts[0]), 1, NO_OP, which);
   i.items = (value_list){arena_copy(k->arena, parts, 4 * sizeof *parts), 4, 4};
@@ -267,8 +277,12 @@ int kernel_extract(kernel *k, int value, int lane) {
   const instruction *whole = kernel_at(k, value);
   if (whole->lanes == 1)
     return value;
-  if (whole->kind == K_BUILD || whole->kind == K_SPLAT)
-    return whole->kind == K_BUILD ? whole->items.at[lane] : whole->op.arg[0];
+  if (whole->kind == K_SPLAT)
+    return whole->op.arg[0];
+  if (whole->kind == K_BUILD) {
+    int each = whole->lanes / whole->items.count;
+    return kernel_extract(k, whole->items.at[lane / each], lane % each);
+  }
   if (permutation_of(k, value))
     return kernel_extract(k, whole->op.arg[0], whole->items.at[lane]);
   if (whole->op.type != T_BOOL)

@@ -20,8 +20,8 @@ typedef enum {
   K_TEXT,     /* the address of the string `text` */
   K_OFFSET,   /* the pointer arg[0], moved by arg[1] bytes */
   K_SPLAT,    /* arg[0] in every lane */
-  K_BUILD,    /* a vector of the `items` */
-  K_EXTRACT,  /* lane `value` of arg[0] */
+  K_BUILD,    /* a vector of the `items`; if those are its two halves, arg[0] is the first */
+  K_EXTRACT,  /* lane `value` of arg[0], or if it is a vector that half of it */
   K_SHUFFLE,  /* the lanes of arg[0] and arg[1] whose numbers the `items` hold */
   K_PRODUCT,  /* part `value` of C's product of the two complex numbers in the `items` */
   K_RESIZE,   /* the mask arg[0], for elements of another size */
@@ -105,6 +105,8 @@ int kernel_differ(kernel *k, int a, int b); /* in any bit */
 
 int kernel_splat(kernel *k, int value, int lanes);
 int kernel_build(kernel *k, const int *values, int lanes);
+int kernel_join(kernel *k, int low, int high);
+int kernel_half(kernel *k, int value, int which);
 int kernel_product(kernel *k, const int parts[4], int which);
 int kernel_shuffle(kernel *k, int a, int b, const int *picks);
 int kernel_extract(kernel *k, int value, int lane);

@@ -19,4 +19,5 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/region.c plugin/kernel/region.h \
   plugin/kernel/scan.c \
   plugin/kernel/scratch.c \
-  plugin/kernel/storage.c
+  plugin/kernel/storage.c \
+  plugin/kernel/transpose.c

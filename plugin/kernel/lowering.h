@@ -176,9 +176,18 @@ location memory_locate(lowering *l, instance *in, int at);
 int memory_load(lowering *l, const location *where, int guard);
 void memory_store(lowering *l, const location *where, int value, int guard);
 
+/* transpose.c. Which cell of a patch an access is, or -1; all the patch's vectors, given one's
+   place in it; and their store, given where the first goes. */
+int transpose_place(lowering *l, const instance *in, int at, const location *where);
+void transpose_load(lowering *l, const location *where, int place, int *vectors);
+void transpose_store(lowering *l, const location *first, int *vectors);
+
 /* cells.c: loads and stores that go through registers where they can. */
 cell cells_identify(lowering *l, instance *in, int at);
 bool cells_same(const lowering *l, const cell *a, const cell *b);
+
+/* The cell that `c` stands for `steps` further along `counter`. */
+cell cells_moved(lowering *l, cell c, int counter, long steps);
 cell *cells_find_promoted(lowering *l, const cell *wanted);
 
 /* Before a block of the kernel ends or begins: what registers hold goes to memory. */

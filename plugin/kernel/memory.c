@@ -85,9 +85,9 @@ location memory_locate(lowering *l, instance *in, int at) {
   if (lanes && (gathers || memref_uses(l->nest, ref, lanes->counter))) {
     where.lanes = lanes->lanes;
     long step = 0;
-    where.distinct = !gathers;
-    EACH (term, terms)
-      where.distinct &= !nest_uses_in_floor(l->nest, &term->subscript, lanes->counter);
+    where.distinct = !gathers || (!ref->scattered && memref_uses(l->nest, ref, lanes->counter));
+    for (int d = 0; d < l->nest->arrays.at[ref->array].rank; d++)
+      where.distinct &= !nest_uses_in_floor(l->nest, &ref->subscripts[d], lanes->counter);
     if (!gathers && lane_step(l, &terms, lanes->counter, &step)) {
       where.step = labs(step) == scalar_bytes(o->type) ? step : 0;
       where.spacing = machine_spacing(step, scalar_bytes(o->type), where.lanes);
@@ -189,7 +189,7 @@ static int load_lanes(lowering *l, const location *where, int mask) {
                            kernel_load(k, where->type, where->lanes, where->pointers[0],
                                        where->offsets[lowest], mask, where->fixed));
   if (where->spacing && mask == NO_OP)
-    return where->spacing == 2 && scalar_bytes(where->type) >= (int)sizeof(float)
+    return machine_alternates(where->spacing, scalar_bytes(where->type))
                ? load_alternate(k, where)
                : load_interleaved(k, where);
   int values[MOST_LANES];

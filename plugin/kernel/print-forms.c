@@ -58,7 +58,7 @@ static const forms kinds[K_RETURN + 1] = {
     [K_OFFSET] = {"$0 + $1"},
     [K_SPLAT] = {NULL, "($T){$i}"},
     [K_BUILD] = {NULL, "($T){$i}"},
-    [K_EXTRACT] = {"$0[$v]"},
+    [K_EXTRACT] = {"$0[$v]", "((const $T_at *)&$0)[$v]"},
     [K_SHUFFLE] = {NULL, "__builtin_shuffle($0, $1, ($M){$p})"},
     [K_PRODUCT] = {"PRODUCT($v, $i)"},
     [K_RESIZE] = {NULL, "__builtin_convertvector($0, $T)"},
@@ -115,6 +115,8 @@ static forms operation_forms(const kernel *k, const instruction *i) {
 print_form print_form_of(const kernel *k, const instruction *i) {
   enum { NARROWEST_INTRINSIC = 16, AVX_BYTES = 32 };
   forms own = i->kind == K_OP ? operation_forms(k, i) : kinds[i->kind];
+  if (i->kind == K_BUILD && i->items.count < i->lanes)
+    own.vector = "((union { __typeof__($0) halves[2]; $T whole; }){{$i}}).whole";
   int bytes = i->lanes * scalar_bytes(i->op.type);
   if (i->lanes == 1 || own.vector == SAME)
     return (print_form){own.scalar, false};

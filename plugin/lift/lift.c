@@ -95,6 +95,7 @@ nest *lift_source(const source *s, float_rules rules, refusal *why) {
     lift_statements(&l, rules);
   if (!l.refusal.text) {
     lift_record_needs(&l);
+    lift_sure_loads(n);
     lift_expectations(n);
     lift_check_stops(&l);
     check_result(&l);

@@ -112,6 +112,9 @@ void lift_check_stops(lifter *l);
 int lift_remainder_test(lifter *l, int loop, domain *where);
 void lift_strides(nest *n, node *loop);
 
+/* sure.c: drops the guards of loads whose cells the nest touches anyway. */
+void lift_sure_loads(nest *n);
+
 /* expect.c: drops the tests for zero factors that the guard can make ahead. */
 void lift_expectations(nest *n);
 

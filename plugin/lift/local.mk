@@ -15,4 +15,5 @@ plugin_libcore_a_SOURCES += \
   plugin/lift/stops.c \
   plugin/lift/stride.c \
   plugin/lift/subscripts.c \
+  plugin/lift/sure.c \
   plugin/lift/values.c

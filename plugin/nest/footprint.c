@@ -46,7 +46,7 @@ static bool inspect(nest *n, reference r, reach *found) {
   found->guarded = o->guard != NO_OP && marks[o->guard];
   variable_list pending = {0};
   PUSH(n->arena, pending, o->arg[0]);
-  bool splits = n->arrays.at[reference_memref(r)->array].kind == ARRAY_MEMORY && !found->guarded;
+  bool splits = !found->guarded;
   while (pending.count) {
     offset_term term = {.op = pending.at[--pending.count]};
     if (splits && s->ops.at[term.op].code == OP_ADD) {
@@ -59,6 +59,11 @@ static bool inspect(nest *n, reference r, reach *found) {
       if (stop_is_possible(n, *counter))
         return false;
     PUSH(n->arena, found->terms, term);
+    const op *own = &s->ops.at[term.op];
+    if (own->code == OP_CONVERT && s->ops.at[own->arg[0]].type == T_U64) {
+      found->terms.at[found->terms.count - 1] = found->terms.at[0];
+      found->terms.at[0] = term;
+    }
   }
   return true;
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   reach_kind kind;
   value_range offsets;
-  LIST(offset_term) terms; /* one, for a row */
+  LIST(offset_term) terms; /* a row's pointer comes first */
   bool guarded;            /* the inspection can evaluate the reference's guard too */
 } reach;
 

@@ -10,6 +10,7 @@ plugin_libcore_a_SOURCES += \
   plugin/nest/nest.c plugin/nest/nest.h \
   plugin/nest/op.c plugin/nest/op.h \
   plugin/nest/parse.c \
+  plugin/nest/patch.c plugin/nest/patch.h \
   plugin/nest/print.c \
   plugin/nest/record.c plugin/nest/record.h \
   plugin/nest/reuse.c plugin/nest/reuse.h \

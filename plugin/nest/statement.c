@@ -102,6 +102,15 @@ statement *statement_slice(nest *n, const statement *s, const bool *roots) {
   return slice;
 }
 
+statement *statement_free_load(nest *n, const statement *s, int at) {
+  statement *freed = statement_derive(n, s);
+  CLONE_LIST(n->arena, freed->ops);
+  CLONE_LIST(n->arena, freed->refs);
+  freed->ops.at[at].guard = NO_OP;
+  freed->refs.at[s->ops.at[at].value].conditions.count = 0;
+  return freed;
+}
+
 statement *statement_prune(nest *n, const statement *s) {
   bool *stores = NEW_ARRAY(n->arena, bool, s->ops.count);
   for (int at = 0; at < s->ops.count; at++)

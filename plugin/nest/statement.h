@@ -25,6 +25,9 @@ statement *statement_join(nest *n, const statement_list *parts);
 /* The operations marked in `roots`, with everything that they read. */
 statement *statement_slice(nest *n, const statement *s, const bool *roots);
 
+/* With the load `at` made whether or not its guard holds. */
+statement *statement_free_load(nest *n, const statement *s, int at);
+
 /* Drops what no store needs. */
 statement *statement_prune(nest *n, const statement *s);
 

@@ -1,7 +1,9 @@
 /* Lanes and copies for loops that keep their order. */
 #include "plan/planner.h"
 
-#include "nest/statement.h"
+#include "base/number.h"
+#include "nest/patch.h"
+#include "nest/stop.h"
 
 #include <stdlib.h>
 
@@ -49,6 +51,31 @@ static plan with_pack(planner *p, const plan *from, const char *name) {
   return plan_then(p, from, "pack(%s)", name);
 }
 
+/* Copies of the innermost loops let lanes that lie far apart move in patches. */
+static plan with_patches(planner *p, const plan *from, const node *loop) {
+  nest *n = p->nest;
+  const node *leaf = model_heaviest(&p->model, loop);
+  long copies = 0;
+  reference_list references = depend_list(n, leaf, NO_OP);
+  EACH (r, references) {
+    long step = 0;
+    int bytes = scalar_bytes(reference_op(*r)->type);
+    if (memref_uses(n, reference_memref(*r), loop->counter) &&
+        n->arrays.at[reference_memref(*r)->array].kind != ARRAY_LOCAL &&
+        memref_step(n, reference_memref(*r), leaf->parent->counter, &step) && labs(step) == bytes)
+      copies = greater(copies, PATCH_BYTES / bytes);
+  }
+  if (!copies || leaf->parent == loop)
+    return *from;
+  draft d = draft_begin(p, from);
+  blocks_draft_lanes(&d, loop->name, 1);
+  node_list loops = tree_loops(n, loop);
+  EACH (inner, loops)
+    if (tree_is_innermost(*inner) && !stop_is_possible(n, (*inner)->counter))
+      draft_step(&d, "jam(%s,%ld)", (*inner)->name, copies);
+  return plan_refine(p, from, draft_finish(&d));
+}
+
 plan blocks_in_place(planner *p, const plan *from, const char *name) {
   const node *loop = plan_loop(from, name);
   plan best = plan_better(*from, plan_refine(p, from, with_lanes(p, from, name)));
@@ -57,6 +84,7 @@ plan blocks_in_place(planner *p, const plan *from, const char *name) {
   best = plan_better(best, plan_refine(p, from, with_copies(p, from, loop)));
   if (tree_is_innermost(loop))
     return best;
+  best = plan_better(best, with_patches(p, from, loop));
   best = plan_better(best, with_pack(p, &best, name));
   plan inside = lanes_inside(p, with_pack(p, from, name), loop);
   return plan_better(best, inside.root ? plan_refine(p, from, inside) : inside);
@@ -121,7 +149,12 @@ plan blocks_on_wavefront(planner *p, const plan *from, const char *name) {
     return *from;
   draft d = draft_begin(p, from);
   draft_step(&d, "skew(%s,%s,%ld)", inner->name, name, factor);
+  draft in_lanes = draft_begin(p, from);
+  draft_step(&in_lanes, "skew(%s,%s,%ld)", inner->name, name, factor);
   blocks_draft_jam(&d, name, USUAL_COPIES);
   blocks_draft_jam(&d, inner->name, 1);
-  return plan_refine(p, from, draft_finish(&d));
+  blocks_draft_lanes(&in_lanes, name, 1);
+  blocks_draft_jam(&in_lanes, inner->name, 1);
+  return plan_better(plan_refine(p, from, draft_finish(&d)),
+                     plan_refine(p, from, draft_finish(&in_lanes)));
 }

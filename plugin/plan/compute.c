@@ -54,7 +54,7 @@ static double cycles_per_point(const variant *v) {
                     d.store / m->store_rate,
                     d.shuffle / m->shuffle_rate,
                     d.divide,
-                    v->tests_only ? 0 : latency_bound(v, d.issue)};
+                    v->never_waits ? 0 : latency_bound(v, d.issue)};
   /* Units that are nearly as busy as the busiest get in its way. */
   double sum = 0;
   for (size_t i = 0; i < sizeof units / sizeof *units; i++)
@@ -92,6 +92,7 @@ static double left_over(const variant *v, int depth, int width) {
 /* The average over whole blocks and remainders, of the loops from `depth` inwards. */
 static double blend(variant v, int depth) {
   const double negligible = 0.02;
+  const double unused_code = 1.1;
   while (depth <= innermost(&v) && width_at(&v, depth) == 1)
     depth++;
   if (depth > innermost(&v))
@@ -102,13 +103,13 @@ static double blend(variant v, int depth) {
     return full * (1 + 2 * rest);
   if (v.repeats && v.lane_depth == depth && v.copies[depth] == 1 && rest < 1)
     return full * (1 + rest);
-  double share = rest;
+  double share = rest < 1 ? rest : unused_code;
   if (v.copies[depth] > 1) {
     v.copies[depth] = 1;
     double narrow = v.lane_depth == depth ? left_over(&v, depth, v.lanes) : 0;
-    share = rest - fmin(rest, narrow);
+    share -= fmin(rest, narrow);
     full = (1 - rest) * full + (share > 0 ? share * blend(v, depth + 1) : 0);
-    share = rest - share;
+    share = fmin(rest, narrow);
   } else {
     full *= 1 - rest;
   }
@@ -116,8 +117,8 @@ static double blend(variant v, int depth) {
   return full + (share > 0 ? share * blend(v, depth + 1) : 0);
 }
 
-static double variant_cycles(model *m, const site *s, bool tests_only) {
-  variant v = {.model = m, .site = s, .lanes = 1, .lane_depth = -1, .tests_only = tests_only};
+static double variant_cycles(model *m, const site *s, bool never_waits) {
+  variant v = {.model = m, .site = s, .lanes = 1, .lane_depth = -1, .never_waits = never_waits};
   for (int depth = 0; depth < s->path.count; depth++) {
     const node *loop = s->path.at[depth];
     v.copies[depth] = s->statement->thin ? 1 : loop->copies;
@@ -150,14 +151,16 @@ static double share_of_breaks(const nest *n, const site *s, const node *lanes) {
   return fmin(1, (1 + log(vectors)) / vectors + 0.03);
 }
 
-double compute_cycles(model *m, const site *s) {
+double compute_cycles(model *m, const site *s, double before) {
   enum { TEST_CYCLES = 2 };
   if (!s->path.count)
     return 0;
   double cycles = variant_cycles(m, s, false);
   const node *lanes = s->leaf->serial ? tree_lane_loop(s->leaf) : NULL;
-  if (!lanes || m->by_compiler || !record_is_kept(m->nest, s->statement, lanes->counter))
+  if (!lanes || m->by_compiler)
     return cycles;
+  if (!record_is_kept(m->nest, s->statement, lanes->counter))
+    return fmax(variant_cycles(m, s, true), cycles - before);
   node in_lanes = *s->leaf;
   in_lanes.serial = false;
   site test = *s;

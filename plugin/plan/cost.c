@@ -113,9 +113,12 @@ static estimate estimate_tree(model *m, const node *root) {
   node_list leaves = tree_statements(m->nest, root);
   site_list sites = {0};
   double compute = 0;
+  double last = 0;
   EACH (leaf, leaves) {
     PUSH(m->nest->arena, sites, model_site(m, *leaf));
-    compute += compute_cycles(m, &sites.at[sites.count - 1]);
+    bool follows = leaf > leaves.at && leaf[-1]->parent == (*leaf)->parent;
+    last = compute_cycles(m, &sites.at[sites.count - 1], follows ? last : 0);
+    compute += last;
   }
   double traffic = traffic_cycles(m, root, &sites);
   return (estimate){fmax(compute, traffic) + unhidden * fmin(compute, traffic), compute};

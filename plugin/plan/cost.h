@@ -45,8 +45,9 @@ site model_site(model *m, const node *leaf);
 /* The iterations that the loops from `depth` inwards make in one run. */
 double site_points_from(const site *s, int depth);
 
-/* compute.c: the cycles of a statement if all its data were in the first cache. */
-double compute_cycles(model *m, const site *s);
+/* compute.c: the cycles of a statement if all its data were in the first cache. The waits of a
+   serial one overlap with the cycles of the statement `before` it in its loop. */
+double compute_cycles(model *m, const site *s, double before);
 
 /* traffic.c: the cycles that it takes to bring the data there. */
 typedef LIST(site) site_list;

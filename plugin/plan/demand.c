@@ -1,6 +1,6 @@
 #include "plan/demand.h"
 
-#include "nest/statement.h"
+#include "nest/patch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,6 +34,18 @@ static bool stores_neighbours(const nest *n, const statement *s) {
   return false;
 }
 
+static bool moves_in_patches(const variant *v, int at) {
+  copying loops[MAX_DEPTH];
+  int count = 0;
+  for (int depth = 0; depth <= innermost(v); depth++)
+    if (depth != v->lane_depth)
+      loops[count++] = (copying){v->site->path.at[depth]->counter, v->copies[depth], 0};
+  const op *o = &v->site->statement->ops.at[at];
+  return !v->model->by_compiler && v->lanes * scalar_bytes(o->type) >= PATCH_BYTES &&
+         (o->code == OP_LOAD || !statement_ref(v->site->statement, o)->scattered) &&
+         patch_place(v->model->nest, v->site->statement, at, loops, count) >= 0;
+}
+
 static demand access_demand(const variant *v, int at) {
   const double misaligned = 1.35;
   const machine *m = v->model->machine;
@@ -49,6 +61,8 @@ static demand access_demand(const variant *v, int at) {
     bool gathers = o->arg[0] != NO_OP && varies(v, o->arg[0], v->lane_depth);
     bool regular = !gathers && memref_step(n, ref, v->site->path.at[v->lane_depth]->counter, &step);
     bool maskable = o->guard == NO_OP || (m->masked_bytes && bytes >= m->masked_bytes);
+    int spacing =
+        regular && !stores && o->guard == NO_OP ? machine_spacing(step, bytes, v->lanes) : 0;
     if (regular && labs(step) == bytes && maskable) {
       moves = n->arrays.at[ref->array].kind == ARRAY_LOCAL ? 1 : misaligned;
       d.shuffle = step < 0;
@@ -56,11 +70,20 @@ static demand access_demand(const variant *v, int at) {
     } else if (regular && v->model->by_compiler && labs(step) <= 8L * bytes &&
                (!stores || stores_neighbours(n, v->site->statement))) {
       d = (demand){.issue = 3, .shuffle = 2};
-    } else if (regular && !stores && o->guard == NO_OP && machine_spacing(step, bytes, v->lanes)) {
-      moves = misaligned * machine_spacing(step, bytes, v->lanes);
-      d = step == 2L * bytes && bytes >= (int)sizeof(float)
-              ? (demand){.issue = 3.3, .vector = 0.7, .shuffle = 0.3}
-              : (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
+    } else if (is_carried(v, at)) {
+      return (demand){.issue = 0.5};
+    } else if (is_shifted(v, at)) {
+      d = (demand){.issue = 4, .vector = 1, .shuffle = 2};
+    } else if (machine_alternates(spacing, bytes)) {
+      moves = misaligned * spacing;
+      d = (demand){.issue = 3.3, .vector = 0.7, .shuffle = 0.3};
+    } else if (moves_in_patches(v, at)) {
+      double rounds = __builtin_ctz(PATCH_BYTES / bytes);
+      moves = (double)v->lanes * bytes / PATCH_BYTES * 1.15;
+      d = (demand){.issue = 1.3 * moves + rounds + stores, .vector = moves - 1, .shuffle = rounds};
+    } else if (spacing) {
+      moves = misaligned * spacing;
+      d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
       moves = v->lanes * (regular && labs(step) < m->line_bytes ? 1 : misaligned);
       d = (demand){.issue = moves * (o->guard != NO_OP ? 4 : 1.8), .shuffle = v->lanes - 1};
@@ -202,7 +225,7 @@ static demand demand_of(const variant *v, int at) {
   if (o->code == OP_CONSTANT || o->code == OP_INVARIANT)
     return (demand){0};
   demand d = opcode_is_memory(o->code) ? access_demand(v, at) : arithmetic_demand(v, at);
-  if (o->code == OP_LOAD && in_lanes(v, at))
+  if (o->code == OP_LOAD && in_lanes(v, at) && !is_carried(v, at) && !is_shifted(v, at))
     d.stall += v->stalls[at];
   if (opcode_is_memory(o->code))
     return d;
@@ -290,9 +313,31 @@ static demand spills(const variant *v) {
   return (demand){.issue = 2 * stored + loaded, .load = stored + loaded, .store = 1.5 * stored};
 }
 
+/* The rows of a wavefront, too, may all fall into one set, and then every access misses. */
+static double conflict_stall(const variant *v) {
+  const double load_waits = 0.45;
+  const double store_waits = 0.1;
+  const statement *s = v->site->statement;
+  bool is_wavefront = false;
+  double waits = 0;
+  for (int at = 0; at < s->ops.count && v->lanes > 1; at++) {
+    if (!opcode_is_memory(s->ops.at[at].code) || !in_lanes(v, at))
+      continue;
+    is_wavefront |= is_shifted(v, at);
+    if (v->model->nest->arrays.at[statement_ref(s, &s->ops.at[at])->array].written &&
+        !is_shifted(v, at) && !is_carried(v, at))
+      waits += s->ops.at[at].code == OP_LOAD ? load_waits : store_waits;
+  }
+  if (!is_wavefront || width_at(v, v->lane_depth) <= CACHE_WAYS)
+    return 0;
+  return waits * v->model->machine->caches[0].miss_cost * width_at(v, v->lane_depth) *
+         v->copies[innermost(v)];
+}
+
 demand demand_total(const variant *v) {
   demand d = operations_demand(v);
   add(&d, 1, spills(v));
+  d.stall += conflict_stall(v);
   if (v->model->by_compiler && v->lanes == 1 &&
       stores_neighbours(v->model->nest, v->site->statement))
     add(&d, -0.4, d);

@@ -38,6 +38,8 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
     ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
     if (!ready[at] && v->model->by_compiler && may_be_overwritten(v->model->nest, s, o))
       ready[at] = v->model->machine->forward_latency;
+    if (depth == innermost(v) && is_shifted(v, at))
+      ready[at] = v->model->machine->forward_latency;
     if (!ready[at] && o->guard != NO_OP && varies(v, at, depth))
       ready[at] = v->model->by_compiler ? 0 : v->model->machine->forward_latency;
     /* GCC's branches are predicted, where a kernel waits for its masks. */

@@ -75,3 +75,7 @@ int machine_spacing(long step_bytes, int element_bytes, int lanes) {
              ? (int)spacing
              : 0;
 }
+
+bool machine_alternates(int spacing, int element_bytes) {
+  return spacing == 2 && element_bytes >= (int)sizeof(float);
+}

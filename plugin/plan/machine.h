@@ -40,6 +40,9 @@ typedef struct {
    vectors; else zero. */
 int machine_spacing(long step_bytes, int element_bytes, int lanes);
 
+/* Whether lanes with that spacing take only a blend of two vectors. */
+bool machine_alternates(int spacing, int element_bytes);
+
 /* Cache sizes of zero are replaced by usual ones. A `dispatched` machine is chosen at run time. */
 machine machine_describe(isa set, bool dispatched, long l1_bytes, long l2_bytes);
 

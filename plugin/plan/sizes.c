@@ -1,6 +1,7 @@
 #include "plan/sizes.h"
 
 #include "nest/footprint.h"
+#include "nest/statement.h"
 #include "nest/stop.h"
 
 #include <math.h>
@@ -51,7 +52,7 @@ static double inspection_cycles(nest *n, const double *parameters) {
     EACH (term, how.terms) {
       double points = points_along(n, r->leaf, &term->counters, parameters);
       /* Rows that are listed again and again take many passes to sort. */
-      cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS
+      cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS || term != how.terms.at
                               ? PER_INDEX
                               : PER_ROW * term->counters.count * term->counters.count);
     }
@@ -122,6 +123,21 @@ static void require_lengths(nest *n, const node *leaf, const double *parameters,
   }
 }
 
+/* Many sweeps do not make up for a grid that is too small. */
+static void require_space(nest *n, const node *leaf, const double *least, size_test *test) {
+  variable_list counters = tree_counters(n, leaf);
+  variable_list space = {0};
+  EACH (counter, counters) {
+    bool advances = false;
+    EACH (ref, leaf->statement->refs)
+      advances |= n->arrays.at[ref->array].kind != ARRAY_LOCAL && memref_advances(n, ref, *counter);
+    if (advances)
+      PUSH(n->arena, space, *counter);
+  }
+  if (space.count > 1 && space.count < counters.count)
+    PUSH(n->arena, *test, product_of(n, leaf, &space, least));
+}
+
 size_test sizes_test(const contest *c, const double *parameters, const double **neglected) {
   const double clear_win = 1.12;
   nest *n = c->nest;
@@ -129,9 +145,9 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
   const node *leaf = heaviest_in_source(n, c->machine, parameters);
   variable_list counters = tree_counters(n, leaf);
   size_test test = {0};
-  PUSH(n->arena, test,
-       product_of(n, leaf, &counters,
-                  shrunk(n, parameters, ALL_SIZES, least_size(c, parameters, ALL_SIZES, wanted))));
+  const double *smallest =
+      shrunk(n, parameters, ALL_SIZES, least_size(c, parameters, ALL_SIZES, wanted));
+  PUSH(n->arena, test, (size_condition){0});
   int sizes = 0;
   for (int v = 0; v < n->parameter_count; v++)
     sizes += parameters[v] > 1;
@@ -141,10 +157,15 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
     if (least > 1)
       require_lengths(n, leaf, parameters, shrunk(n, parameters, v, fmin(least, parameters[v] - 1)),
                       &test);
+    /* Such as the count of a loop that only repeats the work. */
+    else if (parameters[v] > 1 && sizes_gain(c, shrunk(n, smallest, v, 1)).cycles >= wanted)
+      smallest = shrunk(n, smallest, v, 1);
     if (least >= COMMON_SIZE)
       *neglected =
           shrunk(n, *neglected ? *neglected : parameters, v, fmin(least * 2 / 3, 2 * COMMON_SIZE));
   }
+  test.at[0] = product_of(n, leaf, &counters, smallest);
+  require_space(n, leaf, smallest, &test);
   return test;
 }
 

@@ -108,13 +108,20 @@ static void add_reference(survey *v, const site_list *sites, const site *s, int 
   }
 }
 
+/* The iterations of the loop at `depth` that really run together. */
+static double block_at(const site *s, int depth) {
+  const node *loop = s->path.at[depth];
+  return s->trips[depth] >= tree_width(loop) ? tree_width(loop)
+                                             : fmin(loop->lanes, s->trips[depth]);
+}
+
 /* The values that the counter at `depth` takes in one run of the loop at `from`. */
 static double extent(const nest *n, const family *f, int depth, int from) {
   const site *s = f->site;
   if (!(f->moving >> depth & 1))
     return 1;
   if (depth < from)
-    return fmin(tree_width(s->path.at[depth]), s->trips[depth]);
+    return block_at(s, depth);
   double values = 1;
   for (int outer = from; outer <= depth; outer++)
     if (reuse_counter(n, s->path.at[outer]) == s->path.at[depth]->counter)
@@ -201,6 +208,15 @@ static double streams_in(const survey *v, const family *f) {
   return INFINITY;
 }
 
+/* A prefetcher follows one stream in a page, and not lanes that each have a piece of it. */
+static bool shares_pages(const survey *v, const family *f) {
+  enum { PAGE_BYTES = 4096 };
+  const node *lanes = tree_lane_loop(f->site->leaf);
+  long step = 0;
+  return lanes && memref_step(v->model->nest, f->ref, lanes->counter, &step) &&
+         labs(step) > 4L * v->model->machine->line_bytes && labs(step) < PAGE_BYTES / 2;
+}
+
 static footprint footprint_of(const survey *v, const family *f, int from, bool packed) {
   const nest *n = v->model->nest;
   const nest_array *array = &n->arrays.at[f->ref->array];
@@ -227,8 +243,8 @@ static footprint footprint_of(const survey *v, const family *f, int from, bool p
   }
   double lines = fmin(bytes.count * fmax(1, (double)(f->high[0] - f->low[0]) / line / 3),
                       (run - f->bytes) / line + 1);
-  return (footprint){rows * lines,
-                     lines >= SHORTEST_STREAM_LINES && streams_in(v, f) <= MOST_STREAMS};
+  return (footprint){rows * lines, lines >= SHORTEST_STREAM_LINES && !shares_pages(v, f) &&
+                                       streams_in(v, f) <= MOST_STREAMS};
 }
 
 static int depth_of(const node *t) { return t->parent ? depth_of(t->parent) + 1 : -1; }
@@ -269,9 +285,11 @@ static double fetch_cycles(const survey *v, const family *f, int from, bool pack
   footprint own = footprint_of(v, f, from, packed);
   double runs = s->points / site_points_from(s, from);
   for (int depth = 0; depth < from; depth++)
-    runs /= fmin(tree_width(s->path.at[depth]), s->trips[depth]);
+    runs /= block_at(s, depth);
   double per_line =
       own.streams ? v->model->machine->line_bytes / cache->fill_rate : cache->miss_cost;
+  if (!packed && shares_pages(v, f))
+    per_line *= 2;
   return runs * own.lines * per_line * (!f->written ? 1 : own.streams ? 1.3 : 2.5);
 }
 

@@ -62,6 +62,20 @@ const neighbourhood *neighbours(const variant *v, int depth) {
   return known->pointer;
 }
 
+static bool is_shadowed_in_written(const variant *v, int at, int depth) {
+  const op *o = &v->site->statement->ops.at[at];
+  return !v->model->by_compiler && v->lanes > 1 && v->lane_depth != innermost(v) &&
+         o->code == OP_LOAD && o->guard == NO_OP &&
+         v->model->nest->arrays.at[statement_ref(v->site->statement, o)->array].written &&
+         neighbours(v, depth)[at].shadowed;
+}
+
+bool is_carried(const variant *v, int at) { return is_shadowed_in_written(v, at, innermost(v)); }
+
+bool is_shifted(const variant *v, int at) {
+  return is_shadowed_in_written(v, at, v->lane_depth) && !is_carried(v, at);
+}
+
 double frequency(const variant *v, int at) {
   const op *o = &v->site->statement->ops.at[at];
   double count = copies_of(v, at);

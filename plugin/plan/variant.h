@@ -20,8 +20,8 @@ typedef struct {
   const site *site;
   int copies[MAX_DEPTH];
   int lanes, lane_depth;
-  bool repeats;    /* the last vector can overlap the one before it */
-  bool tests_only; /* whether a record is broken, which no iteration has to wait for */
+  bool repeats;     /* the last vector can overlap the one before it */
+  bool never_waits; /* for the results of earlier iterations */
   const bool *as_vector;
   double *stalls; /* of each vector load */
 } variant;
@@ -45,6 +45,11 @@ static inline double width_at(const variant *v, int depth) {
 
 /* For each operation, along the loop at `depth`. */
 const neighbourhood *neighbours(const variant *v, int depth);
+
+/* Whether a register has what a load would gather: from the iteration before, or else one lane
+   further on. */
+bool is_carried(const variant *v, int at);
+bool is_shifted(const variant *v, int at);
 
 /* How often an operation runs for each run of the unrolled body. */
 double frequency(const variant *v, int at);

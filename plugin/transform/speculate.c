@@ -63,15 +63,8 @@ static statement *without_guards(nest *n, const node *leaf, domain *interior) {
     bool found = false;
     EACH (sure, others)
       found = found || find_neighbour(n, *load, *sure, interior);
-    if (!found)
-      continue;
-    if (!freed) {
-      freed = statement_derive(n, leaf->statement);
-      CLONE_LIST(n->arena, freed->ops);
-      CLONE_LIST(n->arena, freed->refs);
-    }
-    freed->ops.at[load->op].guard = NO_OP;
-    freed->refs.at[o->value].conditions.count = 0;
+    if (found)
+      freed = statement_free_load(n, freed ? freed : leaf->statement, load->op);
   }
   return freed;
 }

@@ -79,7 +79,7 @@ static const example illegal[] = {
     {"product", "intrinsic(round)", "makes no call"},
     {"product", "libcall(round)", "makes no call"},
     {"diagonal", "pad(a)", "is not known beforehand"},
-    {"product", "prefetch(j,0)", "0 is not between 1 and"},
+    {"settle", "prefetch(k)", "a loop that may stop early"},
     {"chain", "reverse(j)", "it would reorder the uses of"},
     {"product", "speculate(i)", "no load under a branch"},
     {"settle", "jam(k,2)", "a loop that may stop early"},
