@@ -51,16 +51,19 @@ void chart_times(page *p) {
     page_add(p, "<a href='#nest-%zu'>%s</a>", nest->number, member_text(nest->json, "nest"));
     add_bars(p, nest->json, longest);
   }
-  page_add(p, "</div>\n<p class='soft'>These times are from single runs with timers in them. The "
-              "speed-up above is from pairs of plain runs, and is the one to quote.</p>\n");
+  page_add(p,
+           "</div>\n<p class='soft'>These times are from single runs with timers in them, so they "
+           "are noisier than the speed-up above.</p>\n");
 }
 
 /* Powers of ten, with more marks between them the fewer there are. Ends with 0. */
 static const double *tick_factors(const scale *s) {
   static const double sparse[] = {1, 0}, usual[] = {1, 2, 5, 0},
                       dense[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 0};
+  static const double fine[] = {1,   1.1, 1.2, 1.3, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8,
+                                3.2, 3.6, 4,   4.5, 5,   5.5, 6,   7, 8,   9,   0};
   double decades = log10(s->high / s->low);
-  return decades > 3.5 ? sparse : decades > 0.8 ? usual : dense;
+  return decades > 3.5 ? sparse : decades > 0.8 ? usual : decades > 0.35 ? dense : fine;
 }
 
 static void add_ticks(page *p, const scale *along, const scale *across, bool is_x) {

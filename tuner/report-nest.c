@@ -59,7 +59,7 @@ static const char *search_summary(page *p, const json_t *nest) {
     return "";
   return arena_printf(
       p->arena, "%.0f points timed%s%s%s", points,
-      all > 0 ? arena_printf(p->arena, ", in a space of %.6g", all) : "",
+      all > 0 ? arena_printf(p->arena, ", in a space of %.15g", all) : "",
       cut > 0 ? arena_printf(p->arena, ", of which POTraM cut %s", show_percent(p, cut)) : "",
       filtered > 0 ? arena_printf(p->arena, "; %.0f more ruled out by their machine code", filtered)
                    : "");
@@ -77,6 +77,7 @@ static void add_facts(page *p, const json_t *nest) {
   page_add(p, "</dl>\n");
 }
 
+/* Speeds rest on measured time, so only the other figures say where they come from. */
 static void add_figure(page *p, const json_t *nest, const char *name, const char *path,
                        bool is_share) {
   page_add(p, "<tr><td>%s</td>", name);
@@ -85,7 +86,8 @@ static void add_figure(page *p, const json_t *nest, const char *name, const char
     double value = member_number(figure, "value");
     page_add(p, "<td class='number'>%s</td><td class='soft'>%s</td>",
              is_share ? show_percent(p, value) : show_number(p, value, ""),
-             member_text(figure, "source"));
+             strstr(path, "miss") || strstr(path, "influence") ? member_text(figure, "source")
+                                                               : "");
   }
   page_add(p, "</tr>\n");
 }

@@ -56,7 +56,7 @@ static void add_roof(page *p, const scale *x, const scale *y, size_t level, doub
   double rate = bandwidth(member(p->result, "machine"), level), start = fmax(x->low, y->low / rate);
   if (!is_plottable(rate))
     return;
-  double label = start * pow(x->high / x->low, 0.025 + 0.02 * (double)(level * level));
+  double label = start * pow(x->high / x->low, 0.025 + 0.05 * (double)level);
   page_add(p, "<path class='soft' d='M%.1f %.1fL%.1f %.1f'/>", scale_at(x, start),
            scale_at(y, start * rate), scale_at(x, peak / rate), scale_at(y, peak));
   page_add(p, "<text class='label' x='%.1f' y='%.1f' text-anchor='middle'>%s</text>\n",

@@ -203,6 +203,25 @@ test_a_claim_lets_the_cost_model_plan_the_outer_nest() {
   assert_lacks applied 'lanes(j'
 }
 
+# Rows and columns are shuffled. All rows meet in `total`, of which only the claim on j speaks.
+test_a_true_claim_holds_under_random_recipes() {
+  local seed
+  write m.c '#include <stdio.h>' 'double a[40][40], total[40]; int p[40];' \
+    '__attribute__((noipa)) void f(int n) {' "$P independent(i,a); independent(j)" "$I" "$J {" \
+    'a[p[i]][p[j]] = a[p[i]][p[j]] / 3 + total[p[j]];' 'total[p[j]] = total[p[j]] / 7 + i; }' '}' \
+    'int main(void) {' "$P begin" "$P off" 'for (int k = 0; k < 1600; k++)' \
+    'a[k / 40][k % 40] = k, p[k % 40] = k * 7 % 40;' 'f(39);' 'for (int k = 0; k < 1600; k++)' \
+    'printf("%a %a\n", a[k / 40][k % 40], total[k % 40]);' "$P end" '}'
+  compile -O1 m.c -o reference
+  ./reference >expected
+  for seed in ${STRESS_SEEDS:-1 2 3 4}; do
+    build -ffp-contract=off "$ARG-stress=$seed" "$ARG-trace" m.c -o program
+    ./program >actual 2>trace
+    assert_same expected actual
+    assert_contains trace 'm.c:f:1: ran transformed'
+  done
+}
+
 test_gccs_own_pragmas_keep_their_meaning() {
   local pragma
   for pragma in 'GCC ivdep' 'omp simd'; do
