@@ -7,6 +7,9 @@ testsuite_unit_filter_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS += testsuite/unit/additive
 testsuite_unit_additive_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
 testsuite_unit_additive_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/samples
+testsuite_unit_samples_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
+testsuite_unit_samples_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 
 .PHONY: check-kills
 check-kills: all

@@ -194,12 +194,12 @@ bool command_run(const command *c, usage *used, GError **error) {
 }
 
 bool command_run_together(const command *all, int count, GError **failures, GError **error) {
-  g_autofree child *processes = g_new0(child, count);
-  if (!run_all(all, processes, count, error))
-    return false;
-  for (int i = 0; i < count; i++)
+  child *processes = g_new0(child, count);
+  bool ran = run_all(all, processes, count, error);
+  for (int i = 0; ran && i < count; i++)
     judge(&all[i], &processes[i], &failures[i]);
-  return true;
+  g_free(processes);
+  return ran;
 }
 
 const char *command_quote(arena *a, const char *word) {

@@ -120,9 +120,9 @@ bool model_fit(const session *s, const codelet_set *set, const codelet *c, const
 }
 
 /* How many times the captured call the class's calls take; not a number if they are not counted. */
-static double weigh_by_model(const additive_model *m, const codelet *c) {
+static double weigh_by_model(arena *a, const additive_model *m, const codelet *c) {
   int parts = tally_count_blocks(m->tally);
-  g_autofree double *runs = g_new(double, parts);
+  double *runs = NEW_ARRAY(a, double, parts);
   double effort = steps_a_second * seconds_for_a_prediction, sum = 0;
   EACH (call, c->calls)
     sum += tally_run(m->tally, call->values, &effort, runs)
@@ -152,7 +152,7 @@ static bool find_weight(const session *s, const target *t, const codelet *c, con
   bool going = replan_lower(a, t->codelets->sources.at[c->source].text, text, &own, &code) ||
                !has_other_sizes(code.guard->nest, c) ||
                model_fit(s, t->codelets, c, timed, code.versions.at[0], seconds, &m, error);
-  *weight = going && m.tally ? weigh_by_model(&m, c) : NAN;
+  *weight = going && m.tally ? weigh_by_model(a, &m, c) : NAN;
   *weight = isnan(*weight) ? codelet_weight(c) : *weight;
   replan_free(a, &code);
   return going;

@@ -90,6 +90,13 @@ potram_decision potram_decide(const potram_ratios *r, const potram_thresholds *t
   return d;
 }
 
+potram_decision potram_reconsider(potram_decision d, const potram_ratios *r, double speedup,
+                                  const potram_thresholds *t) {
+  for (remedy i = REMEDY_TILE; i <= REMEDY_PAD; i++)
+    d.ruled_out[i] &= r->memory * speedup <= t->above[i];
+  return d;
+}
+
 const char *potram_explain(arena *a, const potram_ratios *r, const potram_thresholds *t) {
   potram_decision d = potram_decide(r, t);
   const char *text = "";
@@ -114,11 +121,20 @@ static bool uses(const recipe *r, remedy which) {
   return false;
 }
 
-static void fix_sizes(const recipe *r, remedy which) {
+static bool is_jammed(const recipe *r, const recipe_argument *loop) {
+  EACH (step, r->steps)
+    if (strcmp(step->verb, "jam") == 0 && g_strcmp0(step->arguments.at[0].name, loop->name) == 0)
+      return true;
+  return false;
+}
+
+static void fix_sizes(const recipe *r, remedy which, const potram_decision *d) {
   EACH (step, r->steps)
     EACH (argument, step->arguments) {
       recipe_parameter *p = argument->name ? recipe_find_parameter(r, argument->name) : NULL;
-      if (p && applies(step, which))
+      bool follows_copies = which == REMEDY_TILE && !d->ruled_out[REMEDY_UNROLL] &&
+                            argument > step->arguments.at && is_jammed(r, argument - 1);
+      if (p && applies(step, which) && !follows_copies)
         p->low = p->high = p->value;
     }
 }
@@ -132,7 +148,7 @@ recipes potram_narrow(arena *a, recipes candidates, const potram_decision *d) {
     for (int i = 0; i < REMEDIES; i++)
       if (d->ruled_out[i]) {
         dropped |= uses(&r, i) && !uses(candidates.at, i);
-        fix_sizes(&r, i);
+        fix_sizes(&r, i, d);
       }
     if (!dropped)
       PUSH(a, kept, r);

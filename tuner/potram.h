@@ -51,6 +51,11 @@ typedef struct {
 
 potram_decision potram_decide(const potram_ratios *r, const potram_thresholds *t);
 
+/* Misses that hardly matter to the original can hold back a plan that is `speedup` times as fast.
+   Takes back what is ruled out unless they would not. */
+potram_decision potram_reconsider(potram_decision d, const potram_ratios *r, double speedup,
+                                  const potram_thresholds *t);
+
 /* The remedies that are called for, each with its reason. */
 const char *potram_explain(arena *a, const potram_ratios *r, const potram_thresholds *t);
 
@@ -60,7 +65,8 @@ typedef struct {
 } narrowing;
 
 /* What is left to search. The sizes of a remedy that is ruled out stay at the cost model's values,
-   and candidates that use it are dropped, unless the model's favourite uses it too. */
+   and candidates that use it are dropped, unless the model's favourite uses it too. The tile of
+   a jammed loop stays free as long as the copies do, since it must suit them. */
 recipes potram_narrow(arena *a, recipes candidates, const potram_decision *d);
 
 #endif

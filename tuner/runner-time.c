@@ -29,6 +29,7 @@ static const double hopeless = 2.5, unlikely = 1.15;
 
 typedef struct {
   stub_function *codelet;
+  const runner_scratch *scratch;
   const json_t *values; /* or NULL for the snapshot's */
   int rounds;
   double seconds[RUNNER_MOST_ROUNDS], least;
@@ -39,7 +40,7 @@ typedef struct {
 typedef struct {
   snapshot snapshot;
   cache_state cache;
-  int rounds, running, count;
+  int rounds, running, count, is_first;
   double seconds, bar;
   runner_version versions[];
 } heat;
@@ -64,6 +65,12 @@ static void set_alarm(double seconds) {
   setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
 }
 
+/* The first page says how large the block is. */
+static void drop_pages(const runner_scratch *scratch) {
+  if (scratch->bytes > getpagesize())
+    madvise(scratch->at + getpagesize(), scratch->bytes - getpagesize(), MADV_DONTNEED);
+}
+
 /* Not a number if the guard refused. Other values may write anywhere. */
 static double time_call(const heat *h, const runner_version *v) {
   const snapshot_header *call = h->snapshot.call;
@@ -74,6 +81,8 @@ static double time_call(const heat *h, const runner_version *v) {
     values[i] = json_integer_value(json_array_get(v->values, i));
   snapshot_restore(&h->snapshot, v->values && !v->rounds);
   call_write(call->places, call->values, values, v->values ? call->value_count : 0, inputs);
+  if (h->is_first)
+    drop_pages(v->scratch);
   snapshot_evict(&h->snapshot, h->cache);
   bool is_long = v->least > long_call;
   double own = is_long ? runner_own_seconds() : 0, start = wall_seconds();
@@ -155,9 +164,10 @@ static void work_as_child(heat *h, const char *path, const json_t *versions) {
   for (int i = 0; i < h->count; i++) {
     const json_t *entry = json_array_get(versions, i);
     runner_version *v = &h->versions[i];
-    v->codelet =
-        runner_find(runner_path(a, path, json_string_value(json_object_get(entry, "library"))),
-                    (int)json_integer_value(json_object_get(entry, "number")));
+    const char *library =
+        runner_path(a, path, json_string_value(json_object_get(entry, "library")));
+    v->codelet = runner_find(library, (int)json_integer_value(json_object_get(entry, "number")));
+    v->scratch = runner_find_scratch(library);
     v->values = json_object_get(entry, "values");
     v->rounds = 0;
     v->least = INFINITY;
@@ -208,8 +218,8 @@ static json_t *run_heat(const char *path, json_t *order, json_t *call) {
   g_autoptr(GError) error = NULL;
   if (h == MAP_FAILED ||
       json_unpack(order, "{s:i, s:F}", "rounds", &h->rounds, "seconds", &h->seconds) != 0 ||
-      json_unpack(call, "{s:s, s:i, s?F}", "snapshot", &name, "cache", &h->cache, "bar", &h->bar) !=
-          0)
+      json_unpack(call, "{s:s, s:b, s:i, s?F}", "snapshot", &name, "first", &h->is_first, "cache",
+                  &h->cache, "bar", &h->bar) != 0)
     runner_fail("the order is from another version of cmic");
   h->count = (int)json_array_size(versions);
   h->rounds = MIN(h->rounds, RUNNER_MOST_ROUNDS);

@@ -57,6 +57,11 @@ stub_function *runner_find(const char *library, int number) {
   return (stub_function *)found;
 }
 
+const runner_scratch *runner_find_scratch(const char *library) {
+  static const runner_scratch none;
+  return dlsym(dlopen(library, RTLD_NOW), RUNNER_SCRATCH) ?: (void *)&none;
+}
+
 void runner_set_control(G_GNUC_UNUSED uint64_t control) {
 #ifdef __SSE__
   __builtin_ia32_ldmxcsr((unsigned)control);

@@ -7,10 +7,11 @@
 
    `runner time ORDER` times codelets in turns. The order has the most `rounds`, the `seconds` after
    which no round starts but the first three, and `calls`, each with a `snapshot`, a `cache` state
-   and `versions`. A version has a `library` and a `number`, and may have other `values` for the
-   call. With a `bar`, a time relative to the first version's, versions far over it stop early.
-   It prints RUNNER_ANSWER and one line of JSON: for each version of each call, a list of seconds
-   or a string that says what went wrong.
+   and `versions`, and whether each call is to be the `first` that touches its scratch memory. A
+   version has a `library` and a `number`, and may have other `values` for the call. With a `bar`, a
+   time relative to the first version's, versions far over it stop early. It prints RUNNER_ANSWER
+   and one line of JSON: for each version of each call, a list of seconds or a string that says what
+   went wrong.
 
    The files that an order names are in its own folder. */
 #ifndef CMIC_TUNER_RUNNER_H
@@ -28,6 +29,25 @@
 #define RUNNER_REFUSED "its guard leaves the call to the original loops"
 #define RUNNER_DIFFERS "its results differ from the untransformed nest's"
 
+/* A library's source has this, and is linked with RUNNER_WRAPS. It shows the runner the scratch
+   memory that the kernels keep between calls. */
+#define RUNNER_SCRATCH "codelets_scratch"
+#define RUNNER_WRAPS "-Wl,--wrap=mmap,--wrap=munmap"
+#define RUNNER_PRELUDE                                                                             \
+  "struct { char *at; long bytes; } " RUNNER_SCRATCH ";\n"                                         \
+  "void *__real_mmap(void *, long, int, int, int, long);\n"                                        \
+  "int __real_munmap(void *, long);\n"                                                             \
+  "void *__wrap_mmap(void *at, long bytes, int access, int flags, int file, long offset) {\n"      \
+  "  " RUNNER_SCRATCH ".bytes = bytes;\n"                                                          \
+  "  return " RUNNER_SCRATCH ".at = __real_mmap(at, bytes, access, flags, file, offset);\n}\n"     \
+  "int __wrap_munmap(void *at, long bytes) {\n"                                                    \
+  "  " RUNNER_SCRATCH ".bytes = 0;\n  return __real_munmap(at, bytes);\n}\n"
+
+typedef struct {
+  char *at;
+  long bytes;
+} runner_scratch;
+
 enum { RUNNER_MOST_ROUNDS = 24 };
 
 /* Prints the message and ends the process. */
@@ -39,6 +59,7 @@ __attribute__((noreturn)) void runner_move(void);
 json_t *runner_read_order(const char *path);
 const char *runner_path(arena *a, const char *order, const char *name);
 stub_function *runner_find(const char *library, int number);
+const runner_scratch *runner_find_scratch(const char *library);
 void runner_set_control(uint64_t control);
 
 /* Returns false if the guard refused. */

@@ -185,8 +185,33 @@ static bool has_room(const search *s) {
          s->idle_restarts < MOST_IDLE_RESTARTS;
 }
 
+/* Unroll factors and tiles have lone good values, which a simplex steps over. So each axis through
+   the best point is tried too, near it and far from it. Returns whether that fills half a round. */
+static bool try_axes(search *s) {
+  structure *own = NULL;
+  for (int i = 0; i < s->tried; i++)
+    if (s->structures.at[i]->box.dimensions &&
+        (!own || s->structures.at[i]->best_seconds < own->best_seconds))
+      own = s->structures.at[i];
+  for (int axis = own ? own->box.dimensions - 1 : -1; axis >= 0; axis--) {
+    const simplex_point from = own->best;
+    long low = own->box.low.at[axis], high = own->box.high.at[axis];
+    for (long step = 1; step < 2 * (high - low); step *= 2)
+      for (int direction = -1; direction <= 1; direction += 2) {
+        simplex_point place = from;
+        place.at[axis] = CLAMP(from.at[axis] + direction * step, low, high);
+        ask_for(own, place);
+      }
+    if (2 * s->wanted.count >= s->rules.width)
+      return true;
+  }
+  return false;
+}
+
 static void plan_default(search *s) {
-  while (try_candidates(s) && has_room(s))
+  if (!try_candidates(s) || try_axes(s))
+    return;
+  while (has_room(s) && try_candidates(s))
     restart(s);
 }
 

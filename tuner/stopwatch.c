@@ -86,9 +86,11 @@ bool stopwatch_order(const session *s, const codelet_set *set, json_t **orders, 
   return going;
 }
 
+/* In a program that makes only a few calls, getting scratch memory is a part of their time. */
 json_t *stopwatch_call(const codelet *c, json_t *versions) {
-  return json_pack("{s:s+, s:i, s:o}", "snapshot", c->name, SNAPSHOT_SUFFIX, "cache", c->cache,
-                   "versions", versions);
+  const double few_calls = 2.5;
+  return json_pack("{s:s+, s:b, s:i, s:o}", "snapshot", c->name, SNAPSHOT_SUFFIX, "first",
+                   codelet_weight(c) < few_calls, "cache", c->cache, "versions", versions);
 }
 
 /* The yardstick, then the contenders of one job. */

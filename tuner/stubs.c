@@ -2,6 +2,7 @@
 
 #include "kernel/stub.h"
 #include "tuner/files.h"
+#include "tuner/runner.h"
 
 #include <stdio.h>
 
@@ -45,6 +46,7 @@ static texts compiler_line(const forge *f, const unit *u, const char *stubs) {
                         "-shared",
                         "-xc",
                         stubs,
+                        RUNNER_WRAPS,
                         "-nodefaultlibs",
                         "-lm",
                         "-lgcc",
@@ -62,7 +64,7 @@ static bool prepare(const forge *f, unit *u, command *c, GError **error) {
   u->library = arena_printf(a, "%d.so", serial++);
   const char *stem = arena_printf(a, "%s/%s", f->set->folder, u->library);
   const char *stubs = arena_printf(a, "%s.c", stem), *line = command_quote(a, f->set->nest->driver);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(RUNNER_PRELUDE);
   for (int i = 0; i < u->count; i++)
     g_string_append_printf(text, STUB_FORMAT, i);
   texts words = compiler_line(f, u, stubs);

@@ -110,7 +110,10 @@ static recipes narrow(const session *s, simulator *caches, target *t) {
     t->before = finding_examine(a, caches, &s->options->thresholds, &s->original, timed, true);
     t->diagnosis = t->before.explanation;
     t->peak_seconds = fmax(0, t->before.diagnosis.ratios.peak * timed->seconds);
-    left = t->nest->steered ? left : potram_narrow(a, left, &t->before.decision);
+    potram_decision decision =
+        potram_reconsider(t->before.decision, &t->before.diagnosis.ratios,
+                          t->original_seconds / t->default_seconds, &s->options->thresholds);
+    left = t->nest->steered ? left : potram_narrow(a, left, &decision);
   }
   t->space = targets_narrowing(t->candidates, left);
   return left;

@@ -9,7 +9,7 @@ bool targets_is_hot(const sample *s, const char *nest);
 
 /* The nest, if it is hot with the bare flag or without, or the user has singled it out, and if its
  * time is its own to change. */
-const description *targets_find_hot(const session *s, const char *nest);
+const description *targets_find_hot(const session *s, const char *name);
 
 narrowing targets_narrowing(recipes before, recipes after);
 

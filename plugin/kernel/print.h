@@ -11,7 +11,7 @@
    which has each input in the low bytes of its word, and returns 0 if the guard refuses. Codelets
    (kernel/anatomy.h) are marked with their instruction's number. Returns NULL, or what it cannot
    print. */
-const char *program_print(FILE *out, const program *p);
+const char *program_print(FILE *out, const program *code);
 
 /* print-forms.c: the C for an instruction that is no branch or loop, or NULL if there is none.
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The tuner gets into builds that know nothing of it, and leaves them as it found them.
+# shellcheck disable=SC2016 # The single quotes hold scripts and makefiles.
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=testsuite/tuner.sh
@@ -67,8 +68,15 @@ s/^  double sum = 0;/  MPI_Init(0, 0);\n&/; s/^  printf/  MPI_Finalize();\n&/' m
 # A tool that the build makes and runs writes a header, and one source is compiled twice.
 test_generated_header_and_one_source_with_two_macros() {
   project
-  echo '#include <stdio.h>
-int main(int n, char **v) { int s = 0; for (int i = 0; i < 192 * n; i++) s += !!v[i % n]; printf("enum { N = %d };\n", s); }' >tool.c
+  cat >tool.c <<'END'
+#include <stdio.h>
+int main(int n, char **words) {
+  int size = 0;
+  for (int i = 0; i < 192 * n; i++)
+    size += !!words[i % n];
+  printf("enum { N = %d };\n", size);
+}
+END
   sed -i 's/^enum.*/#include "size.h"/; s/^void multiply.*/&\nvoid narrow(int n, float c[n][n], float a[n][n], float b[n][n]);\nfloat f[3][N][N];/
     s/^  double sum = 0;/&\n  narrow(N, f[0], f[1], f[2]), narrow(N, f[0], f[1], f[2]);/' main.c
   printf '%s\n' 'app: main.o wide.o narrow.o; $(CC) $^ -o $@' 'main.o: size.h' 'size.h: tool; ./tool >$@' \

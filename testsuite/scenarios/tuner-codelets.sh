@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Tunings on codelets: what is captured, and what becomes of candidates and jobs that go wrong.
+# shellcheck disable=SC2016 # The single quotes hold scripts and makefiles.
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=testsuite/tuner.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Tunings that lose a job on Slurm, are killed, or run out of disk. KILLS says how often to kill.
+# shellcheck disable=SC2016 # The single quotes hold scripts and makefiles.
 # shellcheck source=testsuite/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=testsuite/tuner.sh

@@ -84,8 +84,8 @@ TEST(costs_are_found_in_spite_of_a_poor_guess_and_a_disturbed_sample) {
   double runs[SAMPLES][PARTS], costs[PARTS] = {10, 10, 100, 5};
   fit_sample samples[SAMPLES];
   for (int i = 0; i < SAMPLES; i++) {
-    int n = 40 + 3 * i;
-    memcpy(runs[i], (double[]){n / 8 * n * n, n % 8 * n * n, n * n, 0}, sizeof *runs);
+    int n = 40 + 3 * i, vectors = n / 8;
+    memcpy(runs[i], (double[]){vectors * n * n, n % 8 * n * n, n * n, 0}, sizeof *runs);
     samples[i] = (fit_sample){runs[i], fit_predict(runs[i], truth, PARTS) * (i == 7 ? 1.5 : 1)};
   }
   fit_costs(samples, SAMPLES, costs, PARTS);

@@ -101,11 +101,25 @@ TEST(decisions_narrow_the_space) {
   arena_free(a);
 }
 
+TEST(tiles_stay_open_where_they_may_still_matter) {
+  arena *a = arena_new();
+  recipes all = {0};
+  PUSH(a, all, candidate(a, "tile(i,TK); jam(i,UI)"));
+  potram_decision d = {.ruled_out = {[REMEDY_TILE] = true, [REMEDY_PAD] = true}};
+  assert_int_equal(search_size(potram_narrow(a, all, &d)), 12);
+  d = potram_reconsider(d, &(potram_ratios){.memory = 0.06}, 4, &potram_usual_thresholds);
+  assert_false(d.ruled_out[REMEDY_TILE]);
+  assert_true(d.ruled_out[REMEDY_PAD]);
+  arena_free(a);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reproduces_table_three),
       cmocka_unit_test(misses_that_outlast_the_nest_leave_unrolling_open),
+      cmocka_unit_test(tiles_stay_open_where_they_may_still_matter),
       cmocka_unit_test(nothing_is_decided_without_figures),
-      cmocka_unit_test(thresholds_are_adjustable), cmocka_unit_test(decisions_narrow_the_space)};
+      cmocka_unit_test(thresholds_are_adjustable),
+      cmocka_unit_test(decisions_narrow_the_space)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
