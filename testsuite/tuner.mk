@@ -11,6 +11,9 @@ check_PROGRAMS += testsuite/unit/samples
 testsuite_unit_samples_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
 testsuite_unit_samples_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 
-.PHONY: check-kills
+.PHONY: check-kills bench-no-gain
+bench-no-gain: all
+	@$(TEST_ENV) $(srcdir)/testsuite/codelets/no-gain
+
 check-kills: all
 	@$(TEST_ENV) KILLS=20 CASES=kills $(srcdir)/testsuite/run tuner-interruptions

@@ -85,6 +85,8 @@ static texts list_arguments(arena *a, const builder *b, const variant *v, const 
     PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
   if (v->plugin != WITHOUT_PLUGIN && b->spaces)
     PUSH(a, arguments, arena_printf(a, BUILDER_ARGUMENT "spaces=%s", b->spaces));
+  if (v->plugin != WITHOUT_PLUGIN && !v->undescribed)
+    PUSH(a, arguments, WRAP_DESCRIBE);
   if (v->plugin == NESTS_OFF)
     PUSH(a, arguments, BUILDER_ARGUMENT "recipe=off");
   if (v->profile)

@@ -22,7 +22,8 @@ typedef struct {
   bool profile;
   choices choices;
   const calibration
-      *machine; /* for the cost model, or NULL to let it guess as the bare flag does */
+      *machine;     /* for the cost model, or NULL to let it guess as the bare flag does */
+  bool undescribed; /* for a whole build: it spares the plugin the search for candidates */
 } variant;
 
 typedef struct builder builder;

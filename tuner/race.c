@@ -40,6 +40,7 @@ static bool disqualify(const session *s, entrant *e, GError **error) {
 bool race_enter(const session *s, entrant *e, bool build_all, GError **error) {
   static int serial;
   g_auto(catalog) described = {0};
+  e->variant.undescribed = build_all;
   e->folder = arena_printf(s->workspace->arena, "%s/entrant-%d", s->workspace->scratch, serial++);
   if (!(build_all ? builder_build_all : builder_build_choices)(s->builder, &e->variant, &described,
                                                                error))

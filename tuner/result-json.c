@@ -69,7 +69,7 @@ static json_t *codelets_json(const target *t) {
 static finding finding_after(const session *s, simulator *caches, const target *t) {
   nest_total *timed =
       arena_copy(s->workspace->arena, totals_find(&s->bare.nests, t->nest->name), sizeof *timed);
-  timed->seconds = result_seconds(t);
+  timed->seconds = isnan(result_seconds(t)) ? t->default_seconds : result_seconds(t);
   finding f =
       finding_examine(s->workspace->arena, caches, &s->options->thresholds, &s->bare, timed, false);
   if (!f.diagnosis.misses[0].source) {
@@ -96,10 +96,11 @@ static json_t *target_json(const session *s, simulator *caches, const target *t)
   json_object_update_new(nest, search_json(s, t));
   json_object_update_new(
       nest,
-      json_pack("{s:o, s:o, s:o, s:o}", "not_captured", json_text(target_why_not_captured(t)),
-                "codelets", codelets_json(t), "before",
-                t->before.timed ? finding_json(a, &t->before, s->machine.levels) : json_null(),
-                "after", finding_json(a, &after, s->machine.levels)));
+      json_pack(
+          "{s:o, s:o, s:o, s:o}", "not_captured", json_text(target_why_not_captured(t)), "codelets",
+          codelets_json(t), "before",
+          t->before.timed ? finding_json(a, &t->before, s->machine.levels) : json_null(), "after",
+          isnan(result_seconds(t)) ? json_null() : finding_json(a, &after, s->machine.levels)));
   return nest;
 }
 

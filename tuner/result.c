@@ -63,7 +63,11 @@ failures result_failures(const session *s, const target *t, int *filtered) {
 }
 
 double result_seconds(const target *t) {
-  return t->measured_seconds > 0 ? t->measured_seconds : t->default_seconds / t->gain.ratio;
+  if (t->measured_seconds > 0)
+    return t->measured_seconds;
+  if (t->chosen && !t->gain.pairs)
+    return t->chosen->off && isfinite(t->original_seconds) ? t->original_seconds : NAN;
+  return t->default_seconds / t->gain.ratio;
 }
 
 /* Where the finalist was taken back, what is left is the default plan's from the first timing. */
@@ -77,14 +81,15 @@ double result_program_seconds(const session *s) {
   return s->measured_seconds > 0 ? s->measured_seconds : NAN;
 }
 
-/* What no codelet predicts keeps its time. Threads share the change as they share the time. */
+/* What codelets do not show keeps its time. Threads share the change as they share the time. */
 double result_program_prediction(const session *s) {
   double change = 0;
   bool any = false;
   EACH (t, s->targets) {
     double predicted = result_prediction(t);
     any |= !isnan(predicted);
-    change += (isnan(predicted) ? result_seconds(t) : predicted) - t->default_seconds;
+    double before = t->races_default ? codelet_set_prediction(t->codelets) : t->default_seconds;
+    change += isnan(predicted) ? result_seconds(t) - t->default_seconds : predicted - before;
   }
   return any ? s->bare.used.wall * (1 + change / sample_whole_seconds(&s->bare)) : NAN;
 }
@@ -109,9 +114,10 @@ const char *result_flags(const session *s) {
 }
 
 static void print_prediction(const char *indent, double predicted, double measured, double before) {
-  if (!isnan(predicted + measured))
-    printf("%s predicted %.3g s (%.2fx the original); measured %.3g s (%.2fx)\n", indent, predicted,
-           before / predicted, measured, before / measured);
+  if (isnan(predicted))
+    return;
+  printf("%s predicted %.3g s (%.2fx the original)", indent, predicted, before / predicted);
+  printf(isnan(measured) ? "\n" : "; measured %.3g s (%.2fx)\n", measured, before / measured);
 }
 
 static void print_target(const session *s, const target *t) {

@@ -185,6 +185,19 @@ static bool has_room(const search *s) {
          s->idle_restarts < MOST_IDLE_RESTARTS;
 }
 
+/* Steps double. After the first two, it goes on only while the last was not much slower. */
+static void try_ray(structure *own, simplex_point from, int axis, int direction) {
+  const double much_slower = 1.5;
+  long low = own->box.low.at[axis], high = own->box.high.at[axis];
+  simplex_point place = from;
+  bool is_promising = true;
+  for (long step = 1; step < 2 * (high - low) && (step <= 2 || is_promising); step *= 2) {
+    double seconds = INFINITY;
+    place.at[axis] = CLAMP(from.at[axis] + direction * step, low, high);
+    is_promising = cost(own, &place, &seconds) && seconds < much_slower * own->best_seconds;
+  }
+}
+
 /* Unroll factors and tiles have lone good values, which a simplex steps over. So each axis through
    the best point is tried too, near it and far from it. Returns whether that fills half a round. */
 static bool try_axes(search *s) {
@@ -194,14 +207,9 @@ static bool try_axes(search *s) {
         (!own || s->structures.at[i]->best_seconds < own->best_seconds))
       own = s->structures.at[i];
   for (int axis = own ? own->box.dimensions - 1 : -1; axis >= 0; axis--) {
-    const simplex_point from = own->best;
-    long low = own->box.low.at[axis], high = own->box.high.at[axis];
-    for (long step = 1; step < 2 * (high - low); step *= 2)
-      for (int direction = -1; direction <= 1; direction += 2) {
-        simplex_point place = from;
-        place.at[axis] = CLAMP(from.at[axis] + direction * step, low, high);
-        ask_for(own, place);
-      }
+    simplex_point from = own->best;
+    try_ray(own, from, axis, -1);
+    try_ray(own, from, axis, 1);
     if (2 * s->wanted.count >= s->rules.width)
       return true;
   }

@@ -87,9 +87,8 @@ static bool add_plugin(GPtrArray *line, const char *folder, const char *product,
   g_autofree char *unit = record_unit(folder, product, argv, error);
   g_auto(GStrv) arguments = files_read_strings(path);
   for (char **argument = arguments; *argument; argument++)
-    g_ptr_array_add(line, g_strdup(*argument));
-  if (unit && *arguments)
-    g_ptr_array_add(line, g_strconcat("-fplugin-arg-cmic-describe=", unit, NULL));
+    g_ptr_array_add(
+        line, g_strconcat(*argument, strcmp(*argument, WRAP_DESCRIBE) == 0 ? unit : NULL, NULL));
   return unit != NULL;
 }
 

@@ -8,6 +8,9 @@
 #define WRAP_FOLDER_VARIABLE "CMIC_WRAP_FOLDER"
 #define WRAP_ARGUMENTS "arguments"
 
+/* This one among them gets the compilation's own folder appended. */
+#define WRAP_DESCRIBE "-fplugin-arg-cmic-describe="
+
 /* Each compilation makes a folder there, with this suffix, for the descriptions of its nests and
    the file WRAP_FACTS: the paths of its product and of GCC's driver, then the flags that shape its
    code. */
