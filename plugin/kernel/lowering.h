@@ -93,7 +93,9 @@ typedef struct {
 typedef struct {
   const node *leaf;
   int *values;
-  const unsigned *varies; /* with the lane; NULL in scalar code */
+  const unsigned *varies;        /* with the lane; NULL in scalar code */
+  const struct branch *branches; /* those that are jumped over, or NULL */
+  int inside;                    /* the test of the one that is being written, plus one */
 } instance;
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
   lifter *lifter;
   const address_list *group;
   LIST(poly)
-      strides; /* those that have parameters: highest degree first, then as the source has them */
+  strides; /* those that have parameters: highest degree first, then as the source has them */
 } splitter;
 
 static poly affine_part(arena *a, const poly *p) {

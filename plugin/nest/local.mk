@@ -1,5 +1,6 @@
 plugin_libcore_a_SOURCES += \
   plugin/nest/affine.c plugin/nest/affine.h \
+  plugin/nest/branch.c plugin/nest/branch.h \
   plugin/nest/capture.c plugin/nest/capture.h \
   plugin/nest/depend-describe.c \
   plugin/nest/depend.c plugin/nest/depend.h \

@@ -105,9 +105,7 @@ static alias_facts read_facts(words *w) {
 }
 
 static int argument_count(const op *o) {
-  if (o->code == OP_CALL)
-    return o->arg[2] != NO_OP ? 3 : o->arg[1] != NO_OP ? 2 : 1;
-  if (opcode_is_memory(o->code))
+  if (opcode_is_memory(o->code) || o->code == OP_CALL)
     return o->code == OP_STORE ? 2 : 1;
   if (!opcode_is_arithmetic(o->code))
     return 0;
@@ -117,7 +115,8 @@ static int argument_count(const op *o) {
 static void check_arguments(parser *p, const op *o) {
   int count = argument_count(o);
   for (int i = 0; i < OP_ARGUMENTS; i++) {
-    bool optional = i == 0 && opcode_is_memory(o->code) && p->statement;
+    bool may_follow = (o->code == OP_CALL && i) || (o->code == OP_SQRT && i == 2);
+    bool optional = may_follow || (i == 0 && opcode_is_memory(o->code) && p->statement);
     if (!optional && (o->arg[i] != NO_OP) != (i < count))
       words_fail(p->words, "%s takes %d argument%s", opcode_name(o->code), count,
                  count == 1 ? "" : "s");
@@ -136,7 +135,8 @@ static bool argument_suits(const op *o, int which, const op *ops) {
     return scalar_is_integer(type) && (which || type == o->type);
   if (o->code == OP_BITCAST)
     return scalar_bytes(type) == scalar_bytes(o->type);
-  return o->code == OP_CONVERT || o->code == OP_CALL || type == o->type;
+  return o->code == OP_CONVERT || o->code == OP_CALL || (o->code == OP_SQRT && which) ||
+         type == o->type;
 }
 
 static void check_types(words *w, const op *o, const op *ops) {

@@ -37,6 +37,7 @@ typedef struct {
   bool may_tile;
   bool sums[LONGEST_BAND]; /* no store of the heaviest statement moves in it */
   double stride[LONGEST_BAND];
+  long trips[LONGEST_BAND]; /* if that is a constant */
   LIST(design) designs;
 } designer;
 
@@ -167,6 +168,7 @@ static void consider_orders(designer *s, int lane, int jam) {
     bool accumulates = x.order[s->band.count - 1] != lane;
     x.vectors = accumulates ? (jam == NONE ? 4 : 2) : 1;
     x.copies = accumulates && lane != NONE ? 3L * s->planner->model.machine->registers / 8 : 4;
+    x.copies = jam != NONE && s->trips[jam] ? lesser(x.copies, s->trips[jam]) : x.copies;
     consider(s, x);
     design blocked = with_tiles(s, x);
     if (blocked.tile_count > 1 && s->may_tile)
@@ -182,6 +184,7 @@ static void survey_band(designer *s) {
   const statement *body = model_heaviest(&s->planner->model, s->band.at[0])->statement;
   for (int i = 0; i < s->band.count; i++) {
     s->sums[i] = true;
+    s->trips[i] = unroll_trips(n, s->band.at[i], &(affine){0});
     EACH (o, body->ops) {
       if (!opcode_is_memory(o->code))
         continue;

@@ -19,14 +19,35 @@ static bool stops_vectorizer(const nest *n, const statement *s, const op *o) {
   return o->guard != NO_OP && n->trapping_math;
 }
 
+/* GCC makes one check for references that are a constant apart. */
+static bool has_earlier_neighbour(const nest *n, const statement *s, const op *own) {
+  const memref *ref = statement_ref(s, own);
+  const nest_array *array = &n->arrays.at[ref->array];
+  for (const op *o = s->ops.at; o < own; o++) {
+    bool near = o->code == own->code && statement_ref(s, o)->array == ref->array;
+    for (int d = 0; near && d < array->rank; d++)
+      near = (array->strides[d].bytes && array->strides[d].invariant == NO_OP
+                  ? affine_same_terms
+                  : affine_equal)(&ref->subscripts[d], &statement_ref(s, o)->subscripts[d]);
+    if (near)
+      return true;
+  }
+  return false;
+}
+
 static int alias_checks(nest *n, const statement *s) {
+  LIST(const op *) leaders = {0};
+  EACH (o, s->ops)
+    if (opcode_is_memory(o->code) && !has_earlier_neighbour(n, s, o))
+      PUSH(n->arena, leaders, o);
   int checks = 0;
-  EACH (a, s->ops)
-    EACH (b, s->ops)
-      if (a->code == OP_STORE && (b->code == OP_LOAD || (b->code == OP_STORE && b < a)) &&
-          statement_ref(s, a)->array != statement_ref(s, b)->array)
-        checks += footprint_may_clash(&n->arrays.at[statement_ref(s, a)->array],
-                                      &n->arrays.at[statement_ref(s, b)->array]);
+  EACH (a, leaders)
+    EACH (b, leaders) {
+      int written = statement_ref(s, *a)->array;
+      int other = statement_ref(s, *b)->array;
+      if ((*a)->code == OP_STORE && ((*b)->code == OP_LOAD || b < a) && written != other)
+        checks += footprint_may_clash(&n->arrays.at[written], &n->arrays.at[other]);
+    }
   return checks;
 }
 
@@ -54,8 +75,7 @@ static bool can_vectorize(nest *n, const node *loop) {
     EACH (o, s->ops)
       if (stops_vectorizer(n, s, o))
         return false;
-    /* It merges the checks of neighbouring references. */
-    if (alias_checks(n, s) > 4 * MOST_ALIAS_CHECKS)
+    if (alias_checks(n, s) > MOST_ALIAS_CHECKS)
       return false;
   }
   return true;
@@ -102,8 +122,9 @@ baseline baseline_find(nest *n, const machine *m, bool vectorizes) {
   return (baseline){n, m, compile(&p, plan_start(&p, n->root), n->root, vectorizes).root};
 }
 
-estimate baseline_estimate(const baseline *b, const double *parameters) {
+estimate baseline_estimate(const baseline *b, const double *parameters, bool seldom) {
   model own = compiler_model(b->nest, b->machine, parameters);
+  own.seldom = seldom;
   estimate plain = model_estimate(&own, b->nest->root);
   estimate compiled = model_estimate(&own, b->root);
   return (estimate){fmin(plain.cycles, compiled.cycles), fmin(plain.compute, compiled.compute)};

@@ -13,6 +13,6 @@ typedef struct {
 } baseline;
 
 baseline baseline_find(nest *n, const machine *m, bool vectorizes);
-estimate baseline_estimate(const baseline *b, const double *parameters);
+estimate baseline_estimate(const baseline *b, const double *parameters, bool seldom);
 
 #endif

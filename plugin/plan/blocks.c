@@ -9,7 +9,13 @@
 
 #include <math.h>
 
-enum { MOST_VECTORS = 8, MOST_COPIES = 16, USUAL_COPIES = 4, LARGEST_SKEW = 3 };
+enum {
+  MOST_VECTORS = 8,
+  MOST_COPIES = 16,
+  USUAL_COPIES = 4,
+  LARGEST_SKEW = 3,
+  MOST_IN_PATCHES = 400
+};
 
 void blocks_draft_lanes(draft *d, const char *loop, long vectors) {
   draft_step(d, "lanes(%s,%s)", loop, draft_size(d, 'V', loop, vectors, 1, MOST_VECTORS));
@@ -35,7 +41,9 @@ static plan lanes_inside(planner *p, plan from, const node *t) {
 
 static plan with_copies(planner *p, const plan *from, const node *loop) {
   plan jammed = {.cycles = INFINITY};
-  for (long copies = USUAL_COPIES; copies > 1 && !jammed.root; copies /= 2) {
+  long trips = unroll_trips(p->nest, loop, &(affine){0});
+  for (long copies = trips ? lesser(trips, USUAL_COPIES) : USUAL_COPIES; copies > 1 && !jammed.root;
+       copies /= 2) {
     draft d = draft_begin(p, from);
     blocks_draft_jam(&d, loop->name, copies);
     jammed = draft_finish(&d);
@@ -65,14 +73,15 @@ static plan with_patches(planner *p, const plan *from, const node *loop) {
         memref_step(n, reference_memref(*r), leaf->parent->counter, &step) && labs(step) == bytes)
       copies = greater(copies, PATCH_BYTES / bytes);
   }
-  if (!copies || leaf->parent == loop)
+  if (!copies || leaf->parent == loop || copies * leaf->statement->ops.count > MOST_IN_PATCHES)
     return *from;
   draft d = draft_begin(p, from);
   blocks_draft_lanes(&d, loop->name, 1);
+  const char *size = draft_size(&d, 'U', leaf->parent->name, copies, copies, MOST_COPIES);
   node_list loops = tree_loops(n, loop);
   EACH (inner, loops)
     if (tree_is_innermost(*inner) && !stop_is_possible(n, (*inner)->counter))
-      draft_step(&d, "jam(%s,%ld)", (*inner)->name, copies);
+      draft_step(&d, "jam(%s,%s)", (*inner)->name, size);
   return plan_refine(p, from, draft_finish(&d));
 }
 

@@ -117,6 +117,35 @@ static double blend(variant v, int depth) {
   return full + (share > 0 ? share * blend(v, depth + 1) : 0);
 }
 
+/* Where a bound of the innermost loop differs between the copies and lanes of a loop around it,
+   these run one at a time. Gives the share of such points, and makes `v` the way that they run. */
+static double take_ragged(variant *v) {
+  const site *s = v->site;
+  double points = 0;
+  for (int depth = 0; depth < innermost(v); depth++) {
+    double before = points;
+    EACH (condition, s->statement->domain) {
+      double own = fabs((double)affine_factor(condition, s->leaf->parent->counter));
+      double other = fabs((double)affine_factor(condition, s->path.at[depth]->counter));
+      points += own ? other / own * (width_at(v, depth) - 1) / 2 : 0;
+    }
+    v->copies[depth] = points > before ? 1 : v->copies[depth];
+    v->lanes = points > before && depth == v->lane_depth ? 1 : v->lanes;
+  }
+  return fmin(1, points / shape_extent(s->shape, s->leaf->parent->counter));
+}
+
+static double with_ragged_ends(variant v) {
+  variant ragged = v;
+  double share = v.site->statement->thin ? 0 : take_ragged(&ragged);
+  if (share == 0)
+    return blend(v, 0);
+  double together = shape_extent(v.site->shape, v.site->leaf->parent->counter);
+  for (int depth = 0; depth < innermost(&v); depth++)
+    together *= width_at(&ragged, depth);
+  return (1 - share) * blend(v, 0) + share * blend(ragged, 0) + STRETCH_CYCLES / together;
+}
+
 static double variant_cycles(model *m, const site *s, bool never_waits) {
   variant v = {.model = m, .site = s, .lanes = 1, .lane_depth = -1, .never_waits = never_waits};
   for (int depth = 0; depth < s->path.count; depth++) {
@@ -137,7 +166,7 @@ static double variant_cycles(model *m, const site *s, bool never_waits) {
       v.stalls[at] = forwarding_stall(&v, at);
   /* A thin statement makes the block around it take its iterations one by one. */
   bool breaks_block = s->statement->thin && reuse_blocks(m->nest, s->leaf).count;
-  return s->points * (blend(v, 0) + (breaks_block ? EDGE_CYCLES : 0));
+  return s->points * (with_ragged_ends(v) + (breaks_block ? EDGE_CYCLES : 0));
 }
 
 /* The share of vectors that break a record, if the values come in any order. */

@@ -35,7 +35,7 @@ static void count_trips(const nest *n, site *s) {
 
 /* A loop that may stop runs until the last of the copies and lanes around it has. */
 static void wait_for_slowest(const nest *n, site *s) {
-  const double longer_per_doubling = 0.15;
+  const double longer_per_doubling = 0.35;
   double width = 1;
   for (int depth = 0; depth < s->path.count; depth++) {
     width *= tree_width(s->path.at[depth]);

@@ -11,7 +11,8 @@ typedef struct {
   const machine *machine;
   const double *parameters; /* the assumed value of each, by variable number */
   bool by_compiler;         /* the tree stands for what GCC makes of the source */
-  long work;                /* operations looked at so far, for the planner's budget */
+  bool seldom; /* tests of data seldom hold, and are predicted; otherwise they go either way */
+  long work;   /* operations looked at so far, for the planner's budget */
   table shapes, neighbours;
 } model;
 

@@ -1,6 +1,8 @@
 #include "plan/demand.h"
 
+#include "nest/branch.h"
 #include "nest/patch.h"
+#include "nest/stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,6 +120,26 @@ static bool straddles(const variant *v, const memref *load, const memref *store,
   return straddling;
 }
 
+/* So must one that takes in single stores: those of the row before, or of an earlier copy. */
+static bool gathers_stores(const variant *v, const memref *load, const memref *store) {
+  enum { SHORT_ROW = 32 };
+  const nest *n = v->model->nest;
+  bool behind = false;
+  for (int d = 0; load->array == store->array && d < n->arrays.at[load->array].rank; d++) {
+    long gap = store->subscripts[d].constant - load->subscripts[d].constant;
+    long reach = 0;
+    for (int depth = 0; depth < innermost(v); depth++)
+      reach += affine_factor(&load->subscripts[d], v->site->path.at[depth]->counter) *
+               (v->copies[depth] - 1 +
+                (depth + 1 == innermost(v) && v->site->trips[depth + 1] < SHORT_ROW));
+    if (!affine_same_terms(&load->subscripts[d], &store->subscripts[d]) ||
+        (d && (gap < 0 || gap > reach)))
+      return false;
+    behind |= d && gap > 0;
+  }
+  return behind && v->lane_depth == innermost(v);
+}
+
 double forwarding_stall(const variant *v, int at) {
   const site *s = v->site;
   const memref *load = statement_ref(s->statement, &s->statement->ops.at[at]);
@@ -132,7 +154,9 @@ double forwarding_stall(const variant *v, int at) {
          k++) {
       earlier &= other != s->statement || k < at;
       if (other->ops.at[k].code == OP_STORE &&
-          straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier))
+          (straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier) ||
+           (s->leaf->parent->body.at[i]->serial &&
+            gathers_stores(v, load, statement_ref(other, &other->ops.at[k])))))
         return 2 * v->model->machine->forward_latency;
     }
   }
@@ -183,19 +207,6 @@ static bool is_library_call(const variant *v, const op *o) {
          (o->code == OP_ROUND && v->model->by_compiler);
 }
 
-/* Whether a test of loaded values decides about an access, which takes a branch. */
-static bool guards_on_data(const variant *v, int at) {
-  const statement *s = v->site->statement;
-  bool loads = false;
-  for (int before = 0; before < at; before++)
-    loads |= s->ops.at[before].code == OP_LOAD && varies(v, before, innermost(v));
-  EACH (o, s->ops)
-    if (loads && opcode_is_memory(o->code) && o->guard != NO_OP &&
-        (o->guard == at || s->ops.at[o->guard].arg[0] == at))
-      return true;
-  return false;
-}
-
 static demand arithmetic_demand(const variant *v, int at) {
   const machine *m = v->model->machine;
   const op *ops = v->site->statement->ops.at;
@@ -214,9 +225,8 @@ static demand arithmetic_demand(const variant *v, int at) {
     d.divide = m->divide_cost * (o->code == OP_SQRT ? 1.8 : 1) * (o->type == T_F32 ? 0.7 : 1);
   else if ((o->code == OP_DIVIDE || o->code == OP_REMAINDER) && ops[o->arg[1]].code != OP_CONSTANT)
     d.divide = 1.5 * m->divide_cost * lanes;
-  if (v->model->by_compiler && lanes == 1 && opcode_is_comparison(o->code) &&
-      (is_float || guards_on_data(v, at)))
-    d.stall = m->branch_miss / 12;
+  if (v->model->by_compiler && lanes == 1 && is_float && o->type == T_BOOL && !v->model->seldom)
+    d.stall = m->branch_miss / 24;
   return d;
 }
 
@@ -253,12 +263,57 @@ static double fill_frequency(const variant *v, int at) {
   return count;
 }
 
+/* GCC's own loop leaves by a branch, and needs no flag, masks or kept values. */
+static bool only_serves_stopping(const variant *v, const op *o) {
+  const nest *n = v->model->nest;
+  return v->model->by_compiler && stop_is_possible(n, v->site->leaf->parent->counter) &&
+         (o->code == OP_SELECT || o->code == OP_INDEX ||
+          (o->type == T_BOOL && !opcode_is_comparison(o->code)));
+}
+
+/* The share of the runs in which an operation is not jumped over. */
+static double share_of_runs(const variant *v, const branch *branches, int at) {
+  const double seldom = 0.02;
+  if (only_serves_stopping(v, &v->site->statement->ops.at[at]))
+    return 0;
+  if (v->model->by_compiler && v->lanes == 1 &&
+      !stop_is_possible(v->model->nest, v->site->leaf->parent->counter) &&
+      v->site->statement->ops.at[at].guard != NO_OP && (!branches || branches[at].test == NO_OP))
+    return 0.5;
+  if (!branches || branches[at].test == NO_OP ||
+      !(v->model->by_compiler ? v->lanes == 1 : branches[at].is_skipped))
+    return 1;
+  bool steady = v->model->seldom || !in_lanes(v, branches[at].test);
+  if (branches[at].has_other || !v->model->seldom)
+    return steady ? 0.5 : 1;
+  return fmin(1, seldom * (in_lanes(v, branches[at].test) ? v->lanes : 1));
+}
+
+/* Each jump takes its test, and on one lane's data is often mispredicted. */
+static demand jumps_demand(const variant *v, const branch *branches) {
+  const statement *s = v->site->statement;
+  bool *counted = NEW_ARRAY(v->model->nest->arena, bool, s->ops.count);
+  demand total = {0};
+  for (int at = 0; branches && at < s->ops.count; at++) {
+    int test = branches[at].test;
+    bool jumps = v->model->by_compiler ? v->lanes == 1 : branches[at].is_skipped;
+    if (test == NO_OP || counted[test] || !jumps)
+      continue;
+    counted[test] = true;
+    double miss = v->model->seldom ? 0 : v->model->machine->branch_miss / 12;
+    add(&total, frequency(v, test),
+        in_lanes(v, test) ? (demand){.issue = 5, .shuffle = 2}
+                          : (demand){.issue = 1, .stall = miss});
+  }
+  return total;
+}
+
 static demand operations_demand(const variant *v) {
   const site *s = v->site;
-  demand total = {.issue = 1.5};
+  const branch *branches = branch_find(v->model->nest, s->statement);
+  demand total = jumps_demand(v, branches);
+  total.issue += 1.5;
   for (int at = 0; at < s->statement->ops.count; at++) {
-    double skipped =
-        v->model->by_compiler && v->lanes == 1 && s->statement->ops.at[at].guard != NO_OP ? 0.5 : 1;
     if (s->hidden[at] || s->pack_depth[at]) {
       demand fill = demand_of(v, at);
       add(&total, fill_frequency(v, at),
@@ -267,7 +322,7 @@ static demand operations_demand(const variant *v) {
     if (s->pack_depth[at])
       add(&total, frequency(v, at), (demand){.issue = 1, .load = 1});
     else if (!s->hidden[at])
-      add(&total, skipped * frequency(v, at), demand_of(v, at));
+      add(&total, share_of_runs(v, branches, at) * frequency(v, at), demand_of(v, at));
   }
   return total;
 }
@@ -306,32 +361,46 @@ static demand spills(const variant *v) {
   double registers = v->model->machine->registers;
   double stored = fmax(0, changing - registers);
   double loaded =
-      fmax(0, changing + steady - registers) + fmax(0, pointers - GENERAL_REGISTERS) / 2;
+      fmax(0, changing + steady - registers) * (steady > 0 ? v->copies[first_jam] / 2.0 : 1) +
+      fmax(0, pointers - GENERAL_REGISTERS) / 2;
   /* Rows of unknown length may all fall into one set of the first cache. */
   if (v->lanes == 1 && carried)
     loaded += 8 * fmax(0, v->copies[first_jam] + 2 - CACHE_WAYS);
   return (demand){.issue = 2 * stored + loaded, .load = stored + loaded, .store = 1.5 * stored};
 }
 
-/* The rows of a wavefront, too, may all fall into one set, and then every access misses. */
+/* So may the rows that lanes walk along, and then each visit to a line misses. */
 static double conflict_stall(const variant *v) {
   const double load_waits = 0.45;
   const double store_waits = 0.1;
+  const nest *n = v->model->nest;
+  const machine *m = v->model->machine;
   const statement *s = v->site->statement;
+  if (v->lanes == 1 || v->lane_depth == innermost(v))
+    return 0;
   bool is_wavefront = false;
+  double rows = 0;
   double waits = 0;
-  for (int at = 0; at < s->ops.count && v->lanes > 1; at++) {
-    if (!opcode_is_memory(s->ops.at[at].code) || !in_lanes(v, at))
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    long step = 0;
+    if (!opcode_is_memory(o->code) || !in_lanes(v, at) || v->site->hidden[at] ||
+        v->site->pack_depth[at] ||
+        memref_step(n, statement_ref(s, o), v->site->path.at[v->lane_depth]->counter, &step) ||
+        !memref_step(n, statement_ref(s, o), v->site->leaf->parent->counter, &step) ||
+        labs(step) != scalar_bytes(o->type))
       continue;
     is_wavefront |= is_shifted(v, at);
-    if (v->model->nest->arrays.at[statement_ref(s, &s->ops.at[at])->array].written &&
-        !is_shifted(v, at) && !is_carried(v, at))
-      waits += s->ops.at[at].code == OP_LOAD ? load_waits : store_waits;
+    if (is_shifted(v, at) || is_carried(v, at))
+      continue;
+    rows += width_at(v, v->lane_depth);
+    double revisits = 1 - fmin(1, (double)labs(step) * v->copies[innermost(v)] / m->line_bytes);
+    waits += o->code == OP_LOAD ? load_waits * revisits : store_waits * revisits;
   }
-  if (!is_wavefront || width_at(v, v->lane_depth) <= CACHE_WAYS)
+  if (rows <= CACHE_WAYS)
     return 0;
-  return waits * v->model->machine->caches[0].miss_cost * width_at(v, v->lane_depth) *
-         v->copies[innermost(v)];
+  return waits * m->caches[0].miss_cost * width_at(v, v->lane_depth) *
+         (is_wavefront ? v->copies[innermost(v)] : 2);
 }
 
 demand demand_total(const variant *v) {

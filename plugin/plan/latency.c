@@ -1,6 +1,7 @@
 /* The recurrences of a variant. */
 #include "plan/variant.h"
 
+#include "nest/branch.h"
 #include "nest/footprint.h"
 #include "nest/statement.h"
 
@@ -8,6 +9,8 @@
 
 static double latency_of(const variant *v, const op *o) {
   const machine *m = v->model->machine;
+  if (o->code == OP_LOAD && o->guard != NO_OP)
+    return 2 * m->forward_latency;
   if (!opcode_is_arithmetic(o->code) || o->code == OP_PAIR || o->code == OP_RECOVER)
     return o->code == OP_CALL ? 2 * m->call_cost : 0;
   if (o->code == OP_DIVIDE || o->code == OP_SQRT || o->code == OP_REMAINDER)
@@ -32,10 +35,16 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
   const statement *s = v->site->statement;
   const neighbourhood *near = neighbours(v, depth);
   double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
+  const branch *branches = branch_find(v->model->nest, s);
   double longest = 0;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
     ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
+    if (v->model->seldom && branches && branches[at].test != NO_OP && !branches[at].has_other &&
+        (v->model->by_compiler || branches[at].is_skipped)) {
+      ready[at] = -1;
+      continue;
+    }
     if (!ready[at] && v->model->by_compiler && may_be_overwritten(v->model->nest, s, o))
       ready[at] = v->model->machine->forward_latency;
     if (depth == innermost(v) && is_shifted(v, at))

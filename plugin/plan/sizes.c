@@ -1,5 +1,6 @@
 #include "plan/sizes.h"
 
+#include "nest/branch.h"
 #include "nest/footprint.h"
 #include "nest/statement.h"
 #include "nest/stop.h"
@@ -60,13 +61,28 @@ static double inspection_cycles(nest *n, const double *parameters) {
   return cycles;
 }
 
-estimate sizes_gain(const contest *c, const double *parameters) {
+static estimate gain_if(const contest *c, const double *parameters, bool seldom) {
   model own = model_new(c->nest, c->machine, parameters);
+  own.seldom = seldom;
   estimate after = model_estimate(&own, c->root);
-  estimate before = baseline_estimate(c->compiled, parameters);
+  estimate before = baseline_estimate(c->compiled, parameters, seldom);
   double extra = call_cycles(c->nest) + inspection_cycles(c->nest, parameters);
   return (estimate){before.cycles / (after.cycles + extra),
                     before.compute / (after.compute + extra)};
+}
+
+/* How the tests of data go is unknown. A plan must gain if they go either way, and about break even
+   if they seldom hold. */
+estimate sizes_gain(const contest *c, const double *parameters) {
+  const double allowance = 1.25;
+  estimate gain = gain_if(c, parameters, false);
+  node_list leaves = tree_statements(c->nest, c->nest->root);
+  bool tests = false;
+  EACH (leaf, leaves)
+    tests |= branch_find(c->nest, (*leaf)->statement) != NULL;
+  estimate least = tests ? gain_if(c, parameters, true) : gain;
+  return (estimate){fmin(gain.cycles, allowance * least.cycles),
+                    fmin(gain.compute, allowance * least.compute)};
 }
 
 /* The parameters with one size, or with all, cut to at most `size`. */
@@ -78,15 +94,26 @@ static double *shrunk(const nest *n, const double *parameters, int which, double
   return values;
 }
 
+/* The gains that count as a win. Prefetchers hide more of the outer caches' delay than the model
+   knows, so a plan that computes more slowly than GCC's loops must promise more. */
+typedef struct {
+  double usual, if_slower;
+} margin;
+
+static bool wins(const contest *c, const double *parameters, margin wanted) {
+  const double as_fast = 0.95;
+  estimate gain = sizes_gain(c, parameters);
+  return gain.cycles >= (gain.compute >= as_fast ? wanted.usual : wanted.if_slower);
+}
+
 /* The least size from which on the plan wins, taking it to win at the sizes that it was made for.
  */
-static double least_size(const contest *c, const double *parameters, int which, double wanted) {
+static double least_size(const contest *c, const double *parameters, int which, margin wanted) {
   int losing = -1;
   int winning = RUNGS - 1;
   while (winning - losing > 1) {
     int rung = (losing + winning) / 2;
-    *(sizes_gain(c, shrunk(c->nest, parameters, which, ladder[rung])).cycles >= wanted ? &winning
-                                                                                       : &losing) =
+    *(wins(c, shrunk(c->nest, parameters, which, ladder[rung]), wanted) ? &winning : &losing) =
         rung;
   }
   return ladder[winning];
@@ -123,8 +150,8 @@ static void require_lengths(nest *n, const node *leaf, const double *parameters,
   }
 }
 
-/* Many sweeps do not make up for a grid that is too small. */
-static void require_space(nest *n, const node *leaf, const double *least, size_test *test) {
+/* The counters that take a statement to other cells. */
+static variable_list space_of(nest *n, const node *leaf) {
   variable_list counters = tree_counters(n, leaf);
   variable_list space = {0};
   EACH (counter, counters) {
@@ -134,14 +161,28 @@ static void require_space(nest *n, const node *leaf, const double *least, size_t
     if (advances)
       PUSH(n->arena, space, *counter);
   }
-  if (space.count > 1 && space.count < counters.count)
-    PUSH(n->arena, *test, product_of(n, leaf, &space, least));
+  return space;
+}
+
+/* Whether a parameter bounds a loop around the statement, but none of those. */
+static bool only_repeats(nest *n, const node *leaf, int parameter) {
+  variable_list space = space_of(n, leaf);
+  bool bounds = false;
+  EACH (condition, leaf->statement->domain) {
+    bounds |= affine_factor(condition, parameter) != 0;
+    EACH (counter, space)
+      if (affine_factor(condition, parameter) && affine_factor(condition, *counter))
+        return false;
+  }
+  return bounds;
 }
 
 size_test sizes_test(const contest *c, const double *parameters, const double **neglected) {
   const double clear_win = 1.12;
+  const double win_on_misses = 2;
   nest *n = c->nest;
-  double wanted = fmin(clear_win, 0.98 * sizes_gain(c, parameters).cycles);
+  double at_most = 0.98 * sizes_gain(c, parameters).cycles;
+  margin wanted = {fmin(clear_win, at_most), fmin(win_on_misses, at_most)};
   const node *leaf = heaviest_in_source(n, c->machine, parameters);
   variable_list counters = tree_counters(n, leaf);
   size_test test = {0};
@@ -157,15 +198,17 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
     if (least > 1)
       require_lengths(n, leaf, parameters, shrunk(n, parameters, v, fmin(least, parameters[v] - 1)),
                       &test);
-    /* Such as the count of a loop that only repeats the work. */
-    else if (parameters[v] > 1 && sizes_gain(c, shrunk(n, smallest, v, 1)).cycles >= wanted)
+    else if (only_repeats(n, leaf, v) && wins(c, shrunk(n, smallest, v, 1), wanted))
       smallest = shrunk(n, smallest, v, 1);
     if (least >= COMMON_SIZE)
       *neglected =
           shrunk(n, *neglected ? *neglected : parameters, v, fmin(least * 2 / 3, 2 * COMMON_SIZE));
   }
   test.at[0] = product_of(n, leaf, &counters, smallest);
-  require_space(n, leaf, smallest, &test);
+  /* Many sweeps do not make up for a grid that is too small. */
+  variable_list space = space_of(n, leaf);
+  if (space.count > 1 && space.count < counters.count)
+    PUSH(n->arena, test, product_of(n, leaf, &space, smallest));
   return test;
 }
 

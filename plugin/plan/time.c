@@ -35,9 +35,14 @@ static plan skew_loop(planner *p, plan from, const char *top, const char *name) 
   return draft_finish(&d);
 }
 
-/* Whether a loop only repeats: what is stored in it does not move on, or only between buffers. */
+/* Whether a loop only repeats: what is stored in it does not move on, or only between buffers or
+   colours. */
 static bool repeats(planner *p, const node *loop) {
+  enum { MOST_COLOURS = 4 };
   nest *n = p->nest;
+  long trips = unroll_trips(n, loop, &(affine){0});
+  if (trips && trips <= MOST_COLOURS && tree_is_loop(loop->parent))
+    return true;
   const statement *s = model_heaviest(&p->model, loop)->statement;
   EACH (o, s->ops)
     if (o->code == OP_STORE && n->arrays.at[statement_ref(s, o)->array].kind != ARRAY_LOCAL &&
