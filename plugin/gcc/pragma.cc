@@ -15,9 +15,9 @@ extern const char *pch_file WEAK;
 // NOLINTBEGIN(*-redundant-declaration)
 cpp_callbacks *cpp_get_callbacks(cpp_reader *) WEAK;
 unsigned char *cpp_output_line_to_string(cpp_reader *, const unsigned char *) WEAK;
-// NOLINTEND(*-redundant-declaration)
 void cpp_register_pragma(cpp_reader *, const char *, const char *, void (*)(cpp_reader *),
-                         bool) WEAK; // NOLINT(*-redundant-declaration)
+                         bool) WEAK;
+// NOLINTEND(*-redundant-declaration)
 
 namespace {
 

@@ -6,7 +6,7 @@
 static arena *a;
 
 /* Loops i at line 10, j inside it at line 11, and i again at line 20, of a function from line 5. */
-static pragma_function bind(pragma_unit *u) {
+static pragma_function bind_function(pragma_unit *u) {
   pragma_function f = {.place = 5, .end = 30};
   PUSH(a, f.loops, (pragma_loop){"i", -1, 10, 15, 10, .last_line = 15});
   PUSH(a, f.loops, (pragma_loop){"j", 0, 11, 15, 11, .last_line = 15});
@@ -53,7 +53,7 @@ TEST(names_are_tied_to_lines) {
   add(&u, 8, "tile1D(J,jj,T); unroll(jj.2,2); jam(i.t,2)");
   add(&u, 9, "independent");
   add(&u, 19, "off");
-  pragma_function f = bind(&u);
+  pragma_function f = bind_function(&u);
   assert_loop_has(&f, 0,
                   "parameter T [4,8]; @9 independent(i@10); @8 tile(j@11,T) as(jj); "
                   "unroll(jj.2,2); jam(i@10.t,2)");
@@ -67,7 +67,7 @@ TEST(sections_end_at_the_next_one) {
   add(&u, 12, "section 7");
   add(&u, 14, "section(3)");
   add(&u, 17, "section 4");
-  pragma_function f = bind(&u);
+  pragma_function f = bind_function(&u);
   assert_loop_has(&f, 1, "@9 dependence(7,3); @12 section(7,12,13); @14 section(3,14,15)");
   assert_text_holds(u.pragmas.at[3].warning, "inside a loop");
 }
@@ -76,7 +76,7 @@ TEST(a_claim_does_not_leave_its_block) {
   pragma_unit u = {.arena = a};
   add(&u, 6, "independent");
   pragma_see_block_end(&u, 8);
-  assert_int_equal(bind(&u).loops.at[0].recipe.facts.count, 0);
+  assert_int_equal(bind_function(&u).loops.at[0].recipe.facts.count, 0);
   assert_non_null(u.pragmas.at[0].warning);
 }
 
@@ -87,7 +87,7 @@ TEST(a_name_that_one_instance_knows_is_no_error) {
   add(&u, 8, "unroll(j,2)");
   pragma_bind(&u, &without_j);
   assert_text_holds(u.pragmas.at[0].error, "unknown loop 'j'");
-  bind(&u);
+  bind_function(&u);
   assert_null(u.pragmas.at[0].error);
 }
 
