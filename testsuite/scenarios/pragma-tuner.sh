@@ -9,10 +9,10 @@
 
 export CMIC_EVENTS=none
 
-# tried: the recipes that the tuning timed or dropped, but for `off`.
+# tried: the recipes that the tuning timed or dropped, without `off` and the store's own row.
 tried() {
   sqlite3 .cmic/store.sqlite "select recipe from measurements where nest like '%$1'" |
-    grep -vx off | sort -u
+    grep -vx -e off -e '(the work)' | sort -u
 }
 
 test_the_papers_program_drives_the_search_on_gibbs() {
