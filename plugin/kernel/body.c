@@ -257,7 +257,7 @@ int body_value(lowering *l, instance *in, int at) {
 static void run_instance(lowering *l, instance *in) {
   const statement *s = in->leaf->statement;
   bool *needed = NEW_ARRAY(l->arena, bool, s->ops.count);
-  in->branches = branch_find(l->nest, s);
+  in->branches = branch_find(l->nest, in->leaf);
   for (int at = s->ops.count - 1; at >= 0; at--) {
     const op *o = &s->ops.at[at];
     needed[at] |= o->code == OP_STORE;

@@ -55,8 +55,12 @@ static void claim_operands(const nest *n, const statement *s, branch *all) {
   }
 }
 
-static int weight_of(const op *o) {
+/* A cell that the innermost loop stays at is in a register. */
+static int weight_of(const nest *n, const node *leaf, const op *o) {
   enum { ROUTINE = 20, SLOW = 8, STORE = 6, LOAD = 2 };
+  if (opcode_is_memory(o->code) && o->arg[0] == NO_OP &&
+      !memref_uses(n, statement_ref(leaf->statement, o), leaf->parent->counter))
+    return 1;
   if (o->code == OP_CALL)
     return ROUTINE;
   if (o->code == OP_DIVIDE || o->code == OP_REMAINDER || o->code == OP_SQRT)
@@ -97,12 +101,13 @@ static bool is_in_one_piece(nest *n, const statement *s, const branch *all, int 
   return true;
 }
 
-static void judge(nest *n, const statement *s, branch *all, int test) {
+static void judge(nest *n, const node *leaf, branch *all, int test) {
+  const statement *s = leaf->statement;
   enum { WORTH_A_JUMP = 6, WORTH_A_GUESS = 24 };
   branch verdict = {.test = test};
   int weight = 0;
   for (int at = 0; at < s->ops.count; at++) {
-    weight += all[at].test == test ? weight_of(&s->ops.at[at]) : 0;
+    weight += all[at].test == test ? weight_of(n, leaf, &s->ops.at[at]) : 0;
     verdict.has_other |= all[at].test != NO_OP && are_opposite(s, test, all[at].test);
   }
   verdict.is_skipped = weight >= (verdict.has_other ? WORTH_A_GUESS : WORTH_A_JUMP) &&
@@ -112,7 +117,8 @@ static void judge(nest *n, const statement *s, branch *all, int test) {
       all[at] = verdict;
 }
 
-static branch *find_branches(nest *n, const statement *s) {
+static branch *find_branches(nest *n, const node *leaf) {
+  const statement *s = leaf->statement;
   const bool *is_data = find_data(n, s);
   branch *all = NEW_ARRAY(n->arena, branch, s->ops.count);
   bool *is_test = NEW_ARRAY(n->arena, bool, s->ops.count);
@@ -127,16 +133,17 @@ static branch *find_branches(nest *n, const statement *s) {
   claim_operands(n, s, all);
   for (int test = 0; test < s->ops.count; test++)
     if (is_test[test])
-      judge(n, s, all, test);
+      judge(n, leaf, all, test);
   return arena_copy(n->lasting, all, s->ops.count * sizeof *all);
 }
 
-const branch *branch_find(nest *n, const statement *s) {
+const branch *branch_find(nest *n, const node *leaf) {
   static const branch none;
-  table_value *known = table_slot(n->lasting, &n->branches, &s->lineage, sizeof s->lineage);
+  int key[] = {leaf->statement->lineage, leaf->parent->counter};
+  table_value *known = table_slot(n->lasting, &n->branches, key, sizeof key);
   if (!known->pointer) {
     arena_mark before = arena_save(n->arena);
-    const branch *found = find_branches(n, s);
+    const branch *found = find_branches(n, leaf);
     arena_restore(n->arena, before);
     known->pointer = (void *)(found ? found : &none);
   }

@@ -13,7 +13,7 @@ typedef struct branch {
 
 /* For each operation; NULL if none is under a test of data. The result lasts as long as the nest.
  */
-const branch *branch_find(nest *n, const statement *s);
+const branch *branch_find(nest *n, const node *leaf);
 
 /* Whether an operation must keep its place among the others of its kind. */
 bool branch_has_effect(const nest *n, const statement *s, const op *o);

@@ -75,7 +75,10 @@ static bool can_vectorize(nest *n, const node *loop) {
     EACH (o, s->ops)
       if (stops_vectorizer(n, s, o))
         return false;
-    if (alias_checks(n, s) > MOST_ALIAS_CHECKS)
+    bool gathers = false;
+    EACH (ref, s->refs)
+      gathers |= ref->scattered;
+    if (alias_checks(n, s) > (gathers ? 0 : MOST_ALIAS_CHECKS))
       return false;
   }
   return true;

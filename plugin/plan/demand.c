@@ -120,26 +120,6 @@ static bool straddles(const variant *v, const memref *load, const memref *store,
   return straddling;
 }
 
-/* So must one that takes in single stores: those of the row before, or of an earlier copy. */
-static bool gathers_stores(const variant *v, const memref *load, const memref *store) {
-  enum { SHORT_ROW = 32 };
-  const nest *n = v->model->nest;
-  bool behind = false;
-  for (int d = 0; load->array == store->array && d < n->arrays.at[load->array].rank; d++) {
-    long gap = store->subscripts[d].constant - load->subscripts[d].constant;
-    long reach = 0;
-    for (int depth = 0; depth < innermost(v); depth++)
-      reach += affine_factor(&load->subscripts[d], v->site->path.at[depth]->counter) *
-               (v->copies[depth] - 1 +
-                (depth + 1 == innermost(v) && v->site->trips[depth + 1] < SHORT_ROW));
-    if (!affine_same_terms(&load->subscripts[d], &store->subscripts[d]) ||
-        (d && (gap < 0 || gap > reach)))
-      return false;
-    behind |= d && gap > 0;
-  }
-  return behind && v->lane_depth == innermost(v);
-}
-
 double forwarding_stall(const variant *v, int at) {
   const site *s = v->site;
   const memref *load = statement_ref(s->statement, &s->statement->ops.at[at]);
@@ -153,10 +133,9 @@ double forwarding_stall(const variant *v, int at) {
     for (int k = first; other && !other->thin && k < other->ops.count && k < first + 2 * window;
          k++) {
       earlier &= other != s->statement || k < at;
+
       if (other->ops.at[k].code == OP_STORE &&
-          (straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier) ||
-           (s->leaf->parent->body.at[i]->serial &&
-            gathers_stores(v, load, statement_ref(other, &other->ops.at[k])))))
+          straddles(v, load, statement_ref(other, &other->ops.at[k]), earlier))
         return 2 * v->model->machine->forward_latency;
     }
   }
@@ -310,7 +289,7 @@ static demand jumps_demand(const variant *v, const branch *branches) {
 
 static demand operations_demand(const variant *v) {
   const site *s = v->site;
-  const branch *branches = branch_find(v->model->nest, s->statement);
+  const branch *branches = branch_find(v->model->nest, s->leaf);
   demand total = jumps_demand(v, branches);
   total.issue += 1.5;
   for (int at = 0; at < s->statement->ops.count; at++) {
@@ -337,6 +316,7 @@ static demand spills(const variant *v) {
   double changing = 1;
   int carried = 0; /* the copies of a recurrence pass the same few values to each other */
   double steady = 0;
+  double shared = 0; /* steady too, and wanted by every copy */
   double pointers = 0;
   for (int at = 0; at < s->statement->ops.count && first_jam <= inner; at++) {
     const op *o = &s->statement->ops.at[at];
@@ -350,7 +330,7 @@ static demand spills(const variant *v) {
     if (near->fed_after == 1 || (varies(v, at, inner) && !varies(v, at, first_jam)))
       changing += copies_of(v, at);
     else if (!varies(v, at, inner))
-      steady += copies_of(v, at);
+      *(varies(v, at, first_jam) ? &steady : &shared) += copies_of(v, at);
     else if (neighbours(v, first_jam)[at].shadowed)
       changing += (double)copies_of(v, at) / v->copies[first_jam];
     if (varies(v, at, inner) && !s->pack_depth[at] && !near->shadowed)
@@ -360,9 +340,10 @@ static demand spills(const variant *v) {
   }
   double registers = v->model->machine->registers;
   double stored = fmax(0, changing - registers);
-  double loaded =
-      fmax(0, changing + steady - registers) * (steady > 0 ? v->copies[first_jam] / 2.0 : 1) +
-      fmax(0, pointers - GENERAL_REGISTERS) / 2;
+  double excess = fmax(0, changing + steady + shared - registers);
+  double loaded = excess +
+                  (shared > 0 ? fmin(excess, shared) * (v->copies[first_jam] / 2.0 - 1) : 0) +
+                  fmax(0, pointers - GENERAL_REGISTERS) / 2;
   /* Rows of unknown length may all fall into one set of the first cache. */
   if (v->lanes == 1 && carried)
     loaded += 8 * fmax(0, v->copies[first_jam] + 2 - CACHE_WAYS);

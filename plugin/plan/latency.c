@@ -35,7 +35,7 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
   const statement *s = v->site->statement;
   const neighbourhood *near = neighbours(v, depth);
   double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
-  const branch *branches = branch_find(v->model->nest, s);
+  const branch *branches = branch_find(v->model->nest, v->site->leaf);
   double longest = 0;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
@@ -69,6 +69,21 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
   return longest;
 }
 
+/* Whether the vectors before a serial statement load from an array that it stores to. */
+static bool feeds_lanes(const variant *v) {
+  const node *leaf = v->site->leaf;
+  const statement *before = leaf->serial && tree_position(leaf)
+                                ? leaf->parent->body.at[tree_position(leaf) - 1]->statement
+                                : NULL;
+  for (int at = 0; before && at < before->ops.count; at++)
+    EACH (store, leaf->statement->ops)
+      if (before->ops.at[at].code == OP_LOAD && store->code == OP_STORE &&
+          statement_ref(before, &before->ops.at[at])->array ==
+              statement_ref(leaf->statement, store)->array)
+        return true;
+  return false;
+}
+
 double latency_bound(const variant *v, double instructions) {
   const site *s = v->site;
   const machine *m = v->model->machine;
@@ -85,6 +100,9 @@ double latency_bound(const variant *v, double instructions) {
   for (int depth = 0; depth <= inner; depth++)
     copies *= v->copies[depth];
   chain = fmax(chain, alone * copies * fmin(1, instructions / copies / m->window));
+  /* A vector waits for all the single stores in it, so neither copies nor runs overlap. */
+  if (v->lanes > 1 && feeds_lanes(v))
+    return fmax(chain, alone * copies * v->lanes);
   /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. */
   chain *= fmin(1, s->trips[inner] / width_at(v, inner) * instructions / m->window + 0.15);
   for (int depth = 0; depth < inner && chain > 0; depth++)

@@ -79,7 +79,7 @@ estimate sizes_gain(const contest *c, const double *parameters) {
   node_list leaves = tree_statements(c->nest, c->nest->root);
   bool tests = false;
   EACH (leaf, leaves)
-    tests |= branch_find(c->nest, (*leaf)->statement) != NULL;
+    tests |= branch_find(c->nest, *leaf) != NULL;
   estimate least = tests ? gain_if(c, parameters, true) : gain;
   return (estimate){fmin(gain.cycles, allowance * least.cycles),
                     fmin(gain.compute, allowance * least.compute)};

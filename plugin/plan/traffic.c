@@ -149,7 +149,8 @@ static spread spread_in(const nest *n, const family *f, int d, int from) {
     all.span += factor ? factor * (values - 1) : values > 1;
     all.count *= values;
   }
-  all.count = fmin(all.count, all.span);
+  bool counts_pointers = d && !n->arrays.at[f->ref->array].strides[d].bytes;
+  all.count = fmin(all.count, counts_pointers ? ceil(all.span / sizeof(void *)) : all.span);
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -196,7 +197,7 @@ static void call_once(const program_shape *shape, entry_point *entry, call_kind 
 void check_program(const program_shape *shape, entry_point *entry) {
   int status = -1;
   if (fork() == 0) {
-    alarm(SECONDS_ALLOWED);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {SECONDS_ALLOWED}}, NULL);
     state = ~(uint64_t)shape->seed;
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
       call_once(shape, entry, calls[i]);
