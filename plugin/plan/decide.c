@@ -117,7 +117,7 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
     c->hopeless = !solver_exhausted(n) && !is_worth_it(&match, &chosen, usual, for_a_part);
     return (plan){0};
   }
-  c->decision->reason = directions_prefer_gcc(n, c->name, chosen.root);
+  c->decision->reason = directions_prefer_gcc(n, c->name);
   if (c->decision->reason)
     return (plan){0};
   size_test sizes = sizes_test(&match, usual, &neglected);

@@ -123,23 +123,11 @@ void directions_apply(nest *n, const recipe_steps *facts, notice_list *notices) 
   sections_cut(n);
 }
 
-static bool runs_in_lanes(nest *n, const node *root, int line) {
-  node_list loops = tree_loops(n, root);
-  EACH (loop, loops) {
-    node_list leaves = (*loop)->line == line ? tree_statements(n, *loop) : (node_list){0};
-    EACH (leaf, leaves)
-      if (tree_lane_loop(*leaf))
-        return true;
-  }
-  return false;
-}
-
-const char *directions_prefer_gcc(nest *n, const identity *name, const node *planned) {
+const char *directions_prefer_gcc(nest *n, const identity *name) {
   node_list loops = name->simd_lines.count ? tree_loops(n, n->root) : (node_list){0};
   EACH (loop, loops)
     EACH (line, name->simd_lines)
-      if ((*loop)->line == *line && tree_is_innermost(*loop) && !runs_in_lanes(n, planned, *line) &&
-          vouch_would_help(n, *loop))
+      if ((*loop)->line == *line && tree_is_innermost(*loop) && vouch_would_help(n, *loop))
         return arena_printf(n->arena,
                             "a pragma lets GCC vectorise loop %s, and cmic cannot prove that safe; "
                             "vouch for it with the pragma 'cmic independent'",

@@ -23,7 +23,7 @@ const char *directions_loop_name(nest *n, const char *bound);
 /* Gives the nest its claims of independence and its sections. */
 void directions_apply(nest *n, const recipe_steps *facts, notice_list *notices);
 
-/* Why the model's tree would lose what `GCC ivdep` or `omp simd` asks for, or NULL. */
-const char *directions_prefer_gcc(nest *n, const identity *name, const node *planned);
+/* Why a plan of the model's would lose what `GCC ivdep` or `omp simd` asks for, or NULL. */
+const char *directions_prefer_gcc(nest *n, const identity *name);
 
 #endif

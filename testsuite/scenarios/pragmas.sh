@@ -225,10 +225,14 @@ test_a_true_claim_holds_under_random_recipes() {
 test_gccs_own_pragmas_keep_their_meaning() {
   local pragma
   for pragma in 'GCC ivdep' 'omp simd'; do
-    write m.c "$HEAD" "$I" "#pragma $pragma" "$J" 'a[i][j] = a[i][j + *p] / 3 + b[j][0];' '}'
-    build -O3 -fopenmp-simd -fopt-info-vec-optimized=remarks -c m.c
+    write m.c "$HEAD" "$I" "#pragma $pragma" "$J" \
+      'a[i][j] = a[i][j + n % 3] * 3 + b[0][j] * b[1][j] * b[2][j];' '}'
+    build -O3 -march=haswell -fopenmp-simd -c m.c
     assert_contains remarks 'loop vectorized'
-    assert_lacks applied 'f:1'
+    assert_contains remarks 'left alone: a pragma lets GCC vectorise loop j'
+    write m.c "$HEAD" "$I" "#pragma $pragma" "$J" 'a[j][i] = b[j][i] / 3;' '}'
+    build -fopenmp-simd -c m.c
+    assert_contains applied 'lanes(i'
   done
   write m.c "$HEAD" "$I" '#pragma GCC unroll 4' "$J" "$SCALE" '}'
   build -c m.c
