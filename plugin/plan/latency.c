@@ -102,7 +102,8 @@ double latency_bound(const variant *v, double instructions) {
   chain = fmax(chain, alone * copies * fmin(1, instructions / copies / m->window));
   /* A vector waits for all the single stores in it, so neither copies nor runs overlap. */
   if (v->lanes > 1 && feeds_lanes(v))
-    return fmax(chain, alone * copies * v->lanes);
+    return copies * (fmax(alone, recurrence(v, v->lane_depth, &sharing)) * v->lanes +
+                     3 * m->forward_latency);
   /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. */
   chain *= fmin(1, s->trips[inner] / width_at(v, inner) * instructions / m->window + 0.15);
   for (int depth = 0; depth < inner && chain > 0; depth++)
