@@ -5,6 +5,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
+enum { READER_PATIENCE_MS = 30000 };
+
 struct store {
   sqlite3 *database;
   char *path;
@@ -61,7 +63,10 @@ static bool check_version(const store *s, GError **error) {
 store *store_open(const char *path, GError **error) {
   store *s = g_new0(store, 1);
   s->path = g_strdup(path);
-  if ((sqlite3_open(path, &s->database) == SQLITE_OK || refuse(s, error)) &&
+  /* Someone may be looking at the measurements. */
+  if (((sqlite3_open(path, &s->database) == SQLITE_OK &&
+        sqlite3_busy_timeout(s->database, READER_PATIENCE_MS) == SQLITE_OK) ||
+       refuse(s, error)) &&
       check_version(s, error))
     return s;
   store_close(s);

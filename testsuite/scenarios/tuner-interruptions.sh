@@ -36,10 +36,14 @@ END
 }
 
 stored() {
-  sqlite3 .cmic/store.sqlite 'SELECT nest, recipe, seconds, failure FROM measurements ORDER BY 1, 2'
+  [[ ! -s .cmic/store.sqlite ]] || sqlite3 -cmd '.timeout 10000' .cmic/store.sqlite 'SELECT nest, recipe, seconds, failure FROM measurements ORDER BY 1, 2'
 }
 
-# Each tuning is killed a random time after its search has begun; every third one, after its start.
+count_points() { grep -c jam || true; }
+lost_rows() { grep -vxFf after before || true; }
+
+# Each tuning is killed a random time after it has stored something new; every third one, after its
+# start.
 test_kills_lose_no_measurement() {
   require sqlite3
   project
@@ -47,28 +51,27 @@ test_kills_lose_no_measurement() {
   local kill tuner
   touch before
   for ((kill = 1; kill <= ${KILLS:-4}; kill++)); do
-    : >log
     "$TUNER" --build make --run ./app --budget 10m 2>log &
     tuner=$!
-    while ((kill % 3)) && ! grep -q 'measured; best so far' log; do
+    while ((kill % 3)) && (($(stored 2>/dev/null | count_points) <= $(count_points <before) + 1)); do
       kill -0 "$tuner"
       sleep 0.05
     done
-    sleep "$((RANDOM % 2)).$((RANDOM % 10))$((RANDOM % 10))"
+    sleep "0.$((RANDOM % 10))$((RANDOM % 10))"
     kill -KILL "$tuner"
     wait "$tuner" 2>/dev/null || true
     assert_equal ok "$(sqlite3 .cmic/store.sqlite 'PRAGMA integrity_check')"
     stored >after
-    assert_equal '' "$(grep -vxFf after before)"
+    assert_equal '' "$(lost_rows)"
     assert_same mine cmic.cfg
     mv after before
   done
   tune_briefly --run ./app --points $(($(grep -c multiply:1 before) + 6)) --most-runs 6
   stored >after
-  assert_equal '' "$(grep -vxFf after before)"
+  assert_equal '' "$(lost_rows)"
   assert_equal $(($(wc -l <after) - $(wc -l <before))) "$(sed -n 's/^measured //p' facts)"
   assert_not_instrumented
-  echo "$(wc -l <before) measurements outlived ${KILLS:-4} kills"
+  echo "$(count_points <before) measurements outlived ${KILLS:-4} kills"
 }
 
 # The tuner's folder is a small file system, which a launcher fills during the search.
