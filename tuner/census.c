@@ -6,7 +6,7 @@
 
 typedef struct {
   bool seen;
-  interval subscripts[MAX_RANK];
+  interval subscripts[MAX_RANK], addresses;
 } extent;
 
 typedef struct {
@@ -16,8 +16,13 @@ typedef struct {
   double phase;
 } counter;
 
-static void extend(const counter *c, const memref *ref) {
+static void extend(const counter *c, const touch *t) {
+  const memref *ref = t->ref;
   extent *e = &c->extents[ref->array];
+  long first = (long)replay_address(c->replay, t), last = first + t->bytes - 1;
+  e->addresses = e->seen
+                     ? (interval){lesser(e->addresses.low, first), greater(e->addresses.high, last)}
+                     : (interval){first, last};
   for (int d = 0; d < c->replay->nest->arrays.at[ref->array].rank; d++) {
     long at = replay_value(c->replay, &ref->subscripts[d]);
     interval *i = &e->subscripts[d];
@@ -39,7 +44,7 @@ static void count_statement(counter *c, const part *p, double weight) {
     c->sum.runs[i] += weight;
     c->sum.accesses += weight;
     c->sum.bytes += weight * t->bytes;
-    extend(c, t->ref);
+    extend(c, t);
   }
 }
 
@@ -113,20 +118,25 @@ static double bytes_of(const nest_array *array, const extent *e) {
   return bytes;
 }
 
-static census take(arena *a, replay *r, const part *p, double effort,
-                   void (*count)(counter *, const part *, double, double)) {
+static counter take(arena *a, replay *r, const part *p, double effort,
+                    void (*count)(counter *, const part *, double, double)) {
   counter c = {r, .sum.runs = NEW_ARRAY(a, double, r->touches.count),
                .extents = NEW_ARRAY(a, extent, r->nest->arrays.count)};
   count(&c, p, 1, effort);
   for (int i = 0; i < r->nest->arrays.count; i++)
     c.sum.footprint += bytes_of(&r->nest->arrays.at[i], &c.extents[i]);
-  return c.sum;
+  return c;
 }
 
 census census_of(arena *a, replay *r, const part *p, double effort) {
-  return take(a, r, p, effort, count_part);
+  return take(a, r, p, effort, count_part).sum;
+}
+
+interval census_reach(replay *r, int array, double effort) {
+  extent found = take(r->nest->arena, r, &r->root, effort, count_part).extents[array];
+  return found.seen ? found.addresses : (interval){0, -1};
 }
 
 census census_of_body(arena *a, replay *r, const part *loop, double effort) {
-  return take(a, r, loop, effort, count_body);
+  return take(a, r, loop, effort, count_body).sum;
 }

@@ -16,7 +16,10 @@ typedef struct {
 /* `effort` is about the number of points to look at. The result lives in `a`. */
 census census_of(arena *a, replay *r, const part *p, double effort);
 
-/* The same for the current iteration of a loop. */
+/* The addresses that the subscripts of an array reach in the whole call. */
+interval census_reach(replay *r, int array, double effort);
+
+/* A census of the current iteration of a loop. */
 census census_of_body(arena *a, replay *r, const part *loop, double effort);
 
 #endif

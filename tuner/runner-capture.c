@@ -8,6 +8,7 @@
 #include "nest/text.h"
 #include "nest/tree.h"
 #include "runtime/wish.h"
+#include "tuner/census.h"
 #include "tuner/files.h"
 #include "tuner/hardware.h"
 #include "tuner/snapshot.h"
@@ -235,21 +236,31 @@ static void save_result(snapshot_piece *p) {
   p->after = append(after, p->range.bytes);
 }
 
+/* The nest does not have the size of every variable. */
+static snapshot_range range_of(replay *r, const nest_array *array) {
+  const double effort = 20000;
+  if (array->facts.object_bytes)
+    return (snapshot_range){r->invariants[array->base], array->facts.object_bytes};
+  interval reach = census_reach(r, (int)(array - r->nest->arrays.at), effort);
+  return (snapshot_range){reach.low, interval_length(reach)};
+}
+
 static void finish_file(nest *n) {
   snapshot_header *call = &taken.call;
-  const long *invariants = capture_invariants(n, call->values, call->value_count);
+  replay *r = replay_new(n);
+  replay_bind(r, call->values, call->value_count);
   LIST(snapshot_range) dead = {0};
   EACH (array, n->arrays)
     if (array->dies)
-      PUSH(n->arena, dead, (snapshot_range){invariants[array->base], array->facts.object_bytes});
+      PUSH(n->arena, dead, range_of(r, array));
   for (snapshot_piece *p = taken.pieces; p < taken.pieces + call->piece_count; p++) {
     snapshot_clear_dead(p->range, dead.at, dead.count);
     save_result(p);
   }
   call->tables = taken.size;
-  EACH (r, taken.regions)
-    if (r->is_used) {
-      append(&r->range, sizeof r->range);
+  EACH (own, taken.regions)
+    if (own->is_used) {
+      append(&own->range, sizeof own->range);
       call->region_count++;
     }
   append(dead.at, sizeof *dead.at * (call->dead_count = dead.count));

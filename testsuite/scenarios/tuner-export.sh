@@ -46,6 +46,11 @@ test_operations_without_wide_vectors() {
 }
 
 test_indirect_reads_and_ordered_sums() { exports gibbs -O2 workloads/gibbs.c 600 10; }
+test_variables_that_end_inside_the_nest_are_not_compared() {
+  echo 'version = 1; nests = ({ nest = "hopping.c:hop:1"; recipe = "privatize(x,sum)"; });' >cmic.cfg
+  exports hop -O2 workloads/hopping.c 4 20
+}
+
 test_fortran() { exports multiply -O2 workloads/mm.f90 150; }
 
 test_reordered_sums_are_compared_with_a_tolerance() {
