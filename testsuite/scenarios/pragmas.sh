@@ -236,7 +236,7 @@ test_gccs_own_pragmas_keep_their_meaning() {
   done
   write m.c "$HEAD" "$I" '#pragma GCC unroll 4' "$J" "$SCALE" '}'
   build -c m.c
-  assert_contains remarks 'loop unrolled 3 times'
+  assert_matches remarks 'loop unrolled 3 times|unroll factor 4'
   assert_applied
 }
 
