@@ -3,11 +3,10 @@
 
 #include "nest/branch.h"
 #include "nest/patch.h"
-#include "nest/record.h"
 
 #include <math.h>
 
-static instance new_instance(lowering *l, const node *leaf, bool in_lanes) {
+instance body_begin(lowering *l, const node *leaf, bool in_lanes) {
   const statement *s = leaf->statement;
   level *lanes = in_lanes ? lower_lane_level(l) : NULL;
   return (instance){leaf, NEW_ARRAY(l->arena, int, s->ops.count),
@@ -16,9 +15,7 @@ static instance new_instance(lowering *l, const node *leaf, bool in_lanes) {
                     NULL, 0};
 }
 
-instance body_instance(lowering *l, const node *leaf) {
-  return new_instance(l, leaf, !leaf->serial);
-}
+instance body_instance(lowering *l, const node *leaf) { return body_begin(l, leaf, !leaf->serial); }
 
 static int scalar_index(lowering *l, const instance *in, const op *o, int lane) {
   level *lanes = lane ? lower_lane_level(l) : NULL;
@@ -180,81 +177,16 @@ static int compute(lowering *l, instance *in, int at) {
   }
 }
 
-static bool is_under(const instance *in, int at, int test) {
-  return at != NO_OP && in->branches[at].test == test;
-}
-
-/* Computes what a branch reads from outside, and marks what it hands back. */
-static bool *prepare_branch(lowering *l, instance *in, int test, bool *uses_cells) {
-  const statement *s = in->leaf->statement;
-  bool *leaves = NEW_ARRAY(l->arena, bool, s->ops.count);
-  for (int at = test + 1; at < s->ops.count; at++) {
-    bool inside = is_under(in, at, test) && !pack_holds(l, in->leaf, at);
-    *uses_cells |= inside && branch_has_effect(l->nest, s, &s->ops.at[at]);
-    for (int i = 0; i < OP_OPERANDS; i++) {
-      int operand = op_operand(&s->ops.at[at], i);
-      if (inside && operand != NO_OP && !is_under(in, operand, test) &&
-          !(i == 0 && opcode_is_memory(s->ops.at[at].code)))
-        body_value(l, in, operand);
-      else if (!is_under(in, at, test) && is_under(in, operand, test))
-        leaves[operand] = true;
-    }
-  }
-  return leaves;
-}
-
-static void run_branch(lowering *l, instance *in, int test) {
-  kernel *k = l->k;
-  const statement *s = in->leaf->statement;
-  bool uses_cells = false;
-  int taken = kernel_any(k, body_value(l, in, test));
-  const bool *leaves = prepare_branch(l, in, test, &uses_cells);
-  int *before = arena_copy(l->arena, in->values, s->ops.count * sizeof *before);
-  int *results = NEW_ARRAY(l->arena, int, s->ops.count);
-  for (int at = 0; at < s->ops.count; at++)
-    if (leaves[at]) {
-      int lanes = in->varies && in->varies[at] ? lower_lane_level(l)->lanes : 1;
-      results[at] = kernel_variable(
-          k, kernel_splat(k, kernel_constant(k, local_type(s->ops.at[at].type), 0), lanes));
-    }
-  if (uses_cells)
-    cells_forget(l);
-  kernel_if(k, taken);
-  in->inside = test + 1;
-  if (kernel_lanes(k, in->values[test] - 1) == 1)
-    in->values[test] = kernel_true(k) + 1;
-  for (int at = 0; at < s->ops.count; at++) {
-    if (is_under(in, at, test) && branch_has_effect(l->nest, s, &s->ops.at[at]))
-      body_value(l, in, at);
-    if (leaves[at])
-      kernel_set(k, results[at],
-                 kernel_unary(k, OP_CONVERT, kernel_type(k, results[at]), body_value(l, in, at)));
-  }
-  in->inside = 0;
-  if (uses_cells)
-    cells_forget(l);
-  kernel_end_if(k);
-  for (int at = 0; at < s->ops.count; at++) {
-    in->values[at] = is_under(in, at, test) ? taken + 1 : before[at];
-    if (!leaves[at])
-      continue;
-    int value = kernel_get(k, results[at]);
-    if (s->ops.at[at].type == T_BOOL)
-      value = kernel_binary(k, OP_NOT_EQUAL, value, kernel_constant(k, kernel_type(k, value), 0));
-    in->values[at] = value + 1;
-  }
-}
-
 int body_value(lowering *l, instance *in, int at) {
   if (!in->values[at] && in->branches && in->branches[at].is_skipped && !in->inside)
-    run_branch(l, in, in->branches[at].test);
+    jump_over_branch(l, in, in->branches[at].test);
   if (!in->values[at])
     in->values[at] = compute(l, in, at) + 1;
   return in->values[at] - 1;
 }
 
 /* Operations that touch written arrays or errno keep their order; the rest come when needed. */
-static void run_instance(lowering *l, instance *in) {
+void body_run(lowering *l, instance *in) {
   const statement *s = in->leaf->statement;
   bool *needed = NEW_ARRAY(l->arena, bool, s->ops.count);
   in->branches = branch_find(l->nest, in->leaf);
@@ -269,93 +201,5 @@ static void run_instance(lowering *l, instance *in) {
     const op *o = &s->ops.at[at];
     if (needed[at] && !pack_holds(l, in->leaf, at) && branch_has_effect(l->nest, s, o))
       body_value(l, in, at);
-  }
-}
-
-/* All lanes can store to one cell together only as the parts of a promoted reduction. */
-static bool needs_turns(lowering *l, instance *in) {
-  const statement *s = in->leaf->statement;
-  const level *lanes = lower_lane_level(l);
-  for (int at = 0; at < s->ops.count; at++) {
-    const op *o = &s->ops.at[at];
-    if (o->code != OP_STORE || memref_uses(l->nest, statement_ref(s, o), lanes->counter) ||
-        (o->arg[0] != NO_OP && in->varies[o->arg[0]]))
-      continue;
-    if (statement_ref(s, o)->scattered)
-      return true;
-    cell c = cells_identify(l, in, at);
-    const cell *promoted = cells_find_promoted(l, &c);
-    if (!promoted || promoted->copy == NO_OP)
-      return true;
-  }
-  return false;
-}
-
-/* In which lanes storing operation `at` would change the cell of `store`. */
-static int changes_cell(lowering *l, instance *in, int at, const op *store) {
-  kernel *k = l->k;
-  const statement *s = in->leaf->statement;
-  const op *o = &s->ops.at[at];
-  if (record_is_old_value(l->nest, s, at, store))
-    return kernel_not(k, kernel_true(k));
-  bool keeps_old = o->code == OP_SELECT && (record_is_old_value(l->nest, s, o->arg[1], store) ||
-                                            record_is_old_value(l->nest, s, o->arg[2], store));
-  if (!keeps_old && at != store->arg[1] && scalar_is_float(o->type) && o->code != OP_SELECT)
-    return kernel_true(k);
-  if ((scalar_is_float(o->type) && !keeps_old) || o->code == OP_MIN || o->code == OP_MAX)
-    return kernel_differ(k, body_value(l, in, at),
-                         cells_load(l, in, (int)(store - s->ops.at), NO_OP));
-  if (o->code != OP_SELECT)
-    return kernel_true(k);
-  int condition = body_value(l, in, o->arg[0]);
-  return kernel_or(k, kernel_and(k, condition, changes_cell(l, in, o->arg[1], store)),
-                   kernel_and(k, kernel_not(k, condition), changes_cell(l, in, o->arg[2], store)));
-}
-
-/* If no lane changes anything from the state before the vector, none does in its turn. */
-static int breaks_record(lowering *l, const node *leaf, bool in_lanes) {
-  kernel *k = l->k;
-  instance in = new_instance(l, leaf, in_lanes);
-  int breaks = kernel_not(k, kernel_true(k));
-  EACH (o, leaf->statement->ops)
-    if (o->code == OP_STORE)
-      breaks = kernel_or(k, breaks,
-                         o->guard != NO_OP ? body_value(l, &in, o->guard)
-                                           : changes_cell(l, &in, o->arg[1], o));
-  return kernel_any(k, breaks);
-}
-
-static void take_turns(lowering *l, const node *leaf, bool keeps_record) {
-  level *lanes = lower_lane_level(l);
-  for (int lane = 0; lane < lanes->lanes; lane++, lanes->offset++) {
-    instance in = new_instance(l, leaf, false);
-    /* Where the values keep rising, a predicted branch is quicker than a chain of choices. */
-    if (keeps_record) {
-      int breaks = breaks_record(l, leaf, false);
-      cells_forget(l);
-      kernel_if(l->k, breaks);
-    }
-    run_instance(l, &in);
-    if (keeps_record) {
-      cells_forget(l);
-      kernel_end_if(l->k);
-    }
-  }
-  lanes->offset -= lanes->lanes;
-}
-
-void body_statement(lowering *l, const node *leaf) {
-  const level *lanes = lower_lane_level(l);
-  instance in = body_instance(l, leaf);
-  if (!lanes || (!leaf->serial && !needs_turns(l, &in))) {
-    run_instance(l, &in);
-  } else if (leaf->serial && record_is_kept(l->nest, leaf->statement, lanes->counter)) {
-    int breaks = breaks_record(l, leaf, true);
-    cells_forget(l);
-    kernel_if_rarely(l->k, breaks);
-    take_turns(l, leaf, true);
-    kernel_end_if(l->k);
-  } else {
-    take_turns(l, leaf, false);
   }
 }

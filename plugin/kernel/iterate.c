@@ -36,7 +36,7 @@ static void iterate_innermost(lowering *l, const region *r, const cell_list *car
   carry_enter(l, carried);
   do {
     EACH (leaf, r->active)
-      body_statement(l, *leaf);
+      turns_run(l, *leaf);
   } while (lower_next_copy(l));
   carry_leave(l, carried, &r->active);
   cells_forget(l);

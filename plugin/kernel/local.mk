@@ -6,6 +6,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/index.c \
   plugin/kernel/inspect.c \
   plugin/kernel/iterate.c \
+  plugin/kernel/jump.c \
   plugin/kernel/kernel.c plugin/kernel/kernel.h \
   plugin/kernel/loops.c \
   plugin/kernel/lowering.h \
@@ -20,4 +21,5 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/scan.c \
   plugin/kernel/scratch.c \
   plugin/kernel/storage.c \
-  plugin/kernel/transpose.c
+  plugin/kernel/transpose.c \
+  plugin/kernel/turns.c

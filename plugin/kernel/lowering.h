@@ -207,10 +207,17 @@ void carry_enter(lowering *l, const cell_list *carried);
 void carry_leave(lowering *l, const cell_list *carried, const node_list *leaves);
 
 /* body.c */
+instance body_begin(lowering *l, const node *leaf, bool in_lanes);
 instance body_instance(lowering *l, const node *leaf);
 int body_value(lowering *l, instance *in, int at);
 int body_lane_value(lowering *l, instance *in, int at, int lane);
-void body_statement(lowering *l, const node *leaf);
+void body_run(lowering *l, instance *in);
+
+/* turns.c: a statement, for one copy and all its lanes. */
+void turns_run(lowering *l, const node *leaf);
+
+/* jump.c: computes all the operations under one test of data. */
+void jump_over_branch(lowering *l, instance *in, int test);
 
 /* product.c */
 int product_recover(lowering *l, instance *in, const op *recovery);

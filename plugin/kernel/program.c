@@ -138,11 +138,16 @@ static void lower_guard(lowering *l, const version_list *versions, const char *t
   kernel_return(k, kernel_get(k, ticket));
 }
 
-/* The host makes the size test itself. */
+/* The host tests the amount of work itself. Any call that passes is worth the guard's other tests.
+ */
 static void lower_test(nest *n, const version_list *versions, program *result) {
   lowering l = lower_begin(n, versions->at[0].machine);
   guard_load_without_branches(&l);
-  result->test_result = fits_some_version(&l, versions);
+  version_list brief = *versions;
+  CLONE_LIST(n->arena, brief);
+  EACH (v, brief)
+    v->sizes.count = v->sizes.count > 0;
+  result->test_result = fits_some_version(&l, &brief);
   result->test = l.failure ? NULL : l.k;
 }
 

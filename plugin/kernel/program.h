@@ -27,6 +27,7 @@ typedef struct {
   long least;
 } size_condition;
 
+/* The first condition is on the amount of work. */
 typedef LIST(size_condition) size_test;
 
 typedef struct {

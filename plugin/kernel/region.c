@@ -84,7 +84,7 @@ static void lower_run(lowering *l, const node_list *run, const region *r) {
         cells_forget(l);
         kernel_if(k, holds(l, &rest[i], FOR_ALL));
       }
-      body_statement(l, run->at[i]);
+      turns_run(l, run->at[i]);
       if (tested) {
         cells_forget(l);
         kernel_end_if(k);

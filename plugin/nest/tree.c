@@ -250,3 +250,8 @@ int tree_operations(const node_list *leaves) {
     count += (*leaf)->statement->ops.count;
   return count;
 }
+
+int tree_size(nest *n, const node *t) {
+  node_list leaves = tree_statements(n, t);
+  return tree_operations(&leaves);
+}

@@ -42,6 +42,7 @@ node *tree_only_loop(const node *loop);
 /* In the order of the text, `t` included. */
 node_list tree_statements(nest *n, const node *t);
 int tree_operations(const node_list *leaves);
+int tree_size(nest *n, const node *t); /* the operations under it */
 node_list tree_loops(nest *n, const node *t);
 
 /* The loops around `t` and `t` if it is one, outermost first; and their counters. */

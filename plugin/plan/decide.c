@@ -124,8 +124,7 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   if (!c->asked->has_recipe && c->asked->recipe.parameters.count)
     chosen = with_values(n, m, chosen, &c->asked->recipe, c->decision);
   add_version(c, m, &chosen, sizes);
-  node_list leaves = tree_statements(n, chosen.root);
-  if (!neglected || !is_last || tree_operations(&leaves) > MOST_OPERATIONS_TWICE)
+  if (!neglected || !is_last || tree_size(n, chosen.root) > MOST_OPERATIONS_TWICE)
     return chosen;
   plan second = planner_search(n, m, neglected, 0);
   match.root = second.root;

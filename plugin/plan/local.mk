@@ -1,4 +1,5 @@
 plugin_libcore_a_SOURCES += \
+  plugin/plan/access.c \
   plugin/plan/band.c \
   plugin/plan/baseline.c plugin/plan/baseline.h \
   plugin/plan/blocks.c \
@@ -14,7 +15,9 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/machine.c plugin/plan/machine.h \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
+  plugin/plan/private.c \
   plugin/plan/search.c \
+  plugin/plan/short.c \
   plugin/plan/sizes.c plugin/plan/sizes.h \
   plugin/plan/space.c plugin/plan/space.h \
   plugin/plan/steps.c \

@@ -75,6 +75,14 @@ plan blocks_on_wavefront(planner *p, const plan *from, const char *name);
 void blocks_draft_lanes(draft *d, const char *loop, long vectors);
 void blocks_draft_jam(draft *d, const char *loop, long copies);
 
+/* private.c: copies of the scratch arrays that are `large`, or of the others; and the search on
+ * them. */
+plan private_copies(planner *p, plan from, const node *loop, bool large);
+plan private_search(planner *p, const plan *from, const node *loop, unsigned freedom);
+
+/* short.c: unrolls the short loops under `t` that have at most `height` levels in the source. */
+plan short_unroll(planner *p, plan from, const node *t, int height);
+
 /* band.c: a new order for perfectly nested loops, with lanes, copies, tiles and packs. */
 plan band_reorder(planner *p, const plan *from, const char *name, unsigned freedom);
 

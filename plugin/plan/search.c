@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MODEL_WORK = 1200000, SOLVER_WORK = 1200000, SHORT_LOOP = 9, UNROLLED_OPERATIONS = 2500 };
+enum { MODEL_WORK = 1200000, SOLVER_WORK = 1200000 };
 enum { LARGE_BODY = 400, MANY_LOOPS = 4 };
 
 /* A loop alone in the loops around it: what it holds can be planned without the rest. */
@@ -33,11 +33,6 @@ plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedo
     from = whole.root ? whole : from;
   }
   return from;
-}
-
-static int operations_in(nest *n, const node *t) {
-  node_list leaves = tree_statements(n, t);
-  return tree_operations(&leaves);
 }
 
 static node_list body_of(const node *t) { return (node_list){t->body.at, t->body.count, 0}; }
@@ -71,58 +66,6 @@ static plan try_distributing(planner *p, const plan *from, const node *loop, uns
     if (pieces.count > 1 && apart.recipe.steps.count > steps)
       best = plan_better(best, search_loops(p, apart, &pieces, freedom & ~MAY_DISTRIBUTE));
     steps = apart.recipe.steps.count;
-  }
-  return best;
-}
-
-/* The bytes of an array that one iteration of `loop` uses, at most. */
-static double bytes_per_iteration(planner *p, const node *loop, const reference_list *references) {
-  double most = 0;
-  site s = {0};
-  EACH (r, *references) {
-    if (s.leaf != r->leaf)
-      s = model_site(&p->model, r->leaf);
-    double bytes = scalar_bytes(reference_op(*r)->type);
-    for (int depth = 0; depth < s.path.count; depth++)
-      if (s.path.at[depth] != loop && tree_contains(loop, s.path.at[depth]) &&
-          s.variance[r->op] >> depth & 1)
-        bytes *= s.trips[depth];
-    most = fmax(most, bytes);
-  }
-  return most;
-}
-
-/* Gives each iteration its own copy of the scratch arrays that are `large`, or of the others. */
-static plan privatize_all(planner *p, plan from, const node *loop, bool large) {
-  nest *n = p->nest;
-  for (int array = 0, count = n->arrays.count; array < count; array++) {
-    if (!n->arrays.at[array].written || n->arrays.at[array].kind != ARRAY_MEMORY)
-      continue;
-    reference_list references = depend_list(n, loop, array);
-    if (!references.count || memref_uses(n, reference_memref(references.at[0]), loop->counter) ||
-        (bytes_per_iteration(p, loop, &references) > (double)p->model.machine->caches[0].bytes) !=
-            large)
-      continue;
-    plan next = plan_then(p, &from, "privatize(%s,%s)", loop->name, n->arrays.at[array].name);
-    from = next.root ? next : from;
-  }
-  return from;
-}
-
-/* A large array is worth a copy only for the better layout that the copy can have, and never worth
-   one for each of several iterations. */
-static plan try_privatizing(planner *p, const plan *from, const node *loop, unsigned freedom) {
-  const double risk_of_large_copy = 1.6;
-  plan best = *from;
-  for (int large = 0; large <= 1; large++) {
-    plan private = privatize_all(p, *from, loop, large);
-    node_list body = body_of(loop);
-    if (private.root == from->root)
-      continue;
-    private = large ? search_loops(p, private, &body, 0)
-                    : search_loop(p, &private, loop->name, freedom & ~MAY_PRIVATIZE);
-    private.cycles *= large ? risk_of_large_copy : 1;
-    best = plan_better(best, private);
   }
   return best;
 }
@@ -228,7 +171,7 @@ static const struct {
                   {try_speculating, MAY_SPECULATE, 1},
                   {try_reversing, MAY_REVERSE, 3},
                   {try_padding, MAY_TILE, 3},
-                  {try_privatizing, MAY_PRIVATIZE, 1},
+                  {private_search, MAY_PRIVATIZE, 1},
                   {try_inside, 0, 2},
                   {try_distributing, MAY_DISTRIBUTE, 2},
                   {try_time_tiling, MAY_TILE, 2},
@@ -241,7 +184,7 @@ static plan search_large(planner *p, const plan *from, const node *loop) {
   plan inside = only ? search_large(p, from, only) : *from;
   if (inside.root != from->root || planner_is_spent(p))
     return inside;
-  plan private = privatize_all(p, *from, loop, false);
+  plan private = private_copies(p, *from, loop, false);
   const node *own = plan_loop(&private, loop->name);
   domain later = depend_carried(p->nest, own);
   if (tree_is_innermost(own) || !depend_find(p->nest, own, own, &later, CLASH_ORDERED, NULL))
@@ -252,7 +195,7 @@ static plan search_large(planner *p, const plan *from, const node *loop) {
 /* No strategy may spend all that is left, so that each gets a turn. */
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom) {
   const node *loop = plan_loop(from, name);
-  if (operations_in(p->nest, loop) > LARGE_BODY && tree_loops(p->nest, loop).count > MANY_LOOPS)
+  if (tree_size(p->nest, loop) > LARGE_BODY && tree_loops(p->nest, loop).count > MANY_LOOPS)
     return search_large(p, from, loop);
   long budget = p->budget;
   plan best = *from;
@@ -266,23 +209,6 @@ plan search_loop(planner *p, const plan *from, const char *name, unsigned freedo
   return best;
 }
 
-/* Unrolls short loops that had at most `height` levels in the source. */
-static plan unroll_short_loops(planner *p, plan from, const node *t, int height) {
-  EACH (child, t->body)
-    from = unroll_short_loops(p, from, *child, height);
-  const node *loop = tree_is_loop(t) && tree_is_loop(t->parent) ? plan_loop(&from, t->name) : NULL;
-  if (!loop || tree_height(t) > height)
-    return from;
-  affine first;
-  long trips = unroll_trips(p->nest, loop, &first);
-  if (!trips || trips > SHORT_LOOP ||
-      !(tree_is_innermost(loop) || unroll_is_triangle(p->nest, loop)) ||
-      pow((double)trips, tree_height(loop)) * operations_in(p->nest, loop) > UNROLLED_OPERATIONS)
-    return from;
-  plan next = plan_then(p, &from, "unroll(%s,%ld)", t->name, trips);
-  return next.root ? next : from;
-}
-
 plan planner_search(nest *n, const machine *m, const double *parameters, int rank) {
   enum { UNROLLED_LEVELS = 3 };
   planner p = planner_new(model_new(n, m, parameters), 0);
@@ -294,7 +220,7 @@ plan planner_search(nest *n, const machine *m, const double *parameters, int ran
     p.budget = p.model.work + MODEL_WORK;
     p.memory_before = planner_memory(n);
     solver_allow(n, SOLVER_WORK);
-    plan unrolled = unroll_short_loops(&p, start, n->root, height);
+    plan unrolled = short_unroll(&p, start, n->root, height);
     node_list loops = body_of(unrolled.root);
     if (unrolled.recipe.steps.count > steps)
       best = plan_better(best, search_loops(&p, unrolled, &loops, MAY_DO_ALL));

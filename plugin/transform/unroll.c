@@ -40,8 +40,7 @@ static void drop_empty_statements(nest *n, node *t) {
 
 /* Gives the operations that are left of the budget, which may be none. */
 static long replace_by_iterations(nest *n, node *loop, long trips, affine first, long budget) {
-  node_list leaves = tree_statements(n, loop);
-  budget -= trips * tree_operations(&leaves);
+  budget -= trips * tree_size(n, loop);
   for (long i = 0; i < trips && budget >= 0; i++)
     EACH (child, loop->body) {
       node *copy = tree_duplicate(n, *child);
