@@ -98,7 +98,12 @@ static bool straddles(const variant *v, const memref *load, const memref *store,
         (!step && labs(gap) > reach))
       return false;
     store_first |= !step && gap < 0;
-    if (step)
+    bool slides =
+        v->lane_depth != innermost(v) &&
+        labs(affine_factor(&load->subscripts[d], v->site->leaf->parent->counter)) == labs(step);
+    if (step && slides)
+      straddling = true;
+    else if (step)
       straddling = gap / step % v->lanes && gap / step < (long)STORES_IN_FLIGHT * v->lanes &&
                    gap / step > (store_first && v->lane_depth == innermost(v) ? -v->lanes : 0);
   }

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include <stdlib.h>
+
 /* The steps of `counter` after which `b` is where `a` was; NO_DISTANCE if it never is. */
 static int steps_behind(const nest *n, const memref *a, const memref *b, int counter) {
   long steps = NO_DISTANCE;
@@ -64,10 +66,14 @@ const neighbourhood *neighbours(const variant *v, int depth) {
 
 static bool is_shadowed_in_written(const variant *v, int at, int depth) {
   const op *o = &v->site->statement->ops.at[at];
+  long step = 0;
   return !v->model->by_compiler && v->lanes > 1 && v->lane_depth != innermost(v) &&
          o->code == OP_LOAD && o->guard == NO_OP &&
          v->model->nest->arrays.at[statement_ref(v->site->statement, o)->array].written &&
-         neighbours(v, depth)[at].shadowed;
+         neighbours(v, depth)[at].shadowed &&
+         !(memref_step(v->model->nest, statement_ref(v->site->statement, o),
+                       v->site->path.at[v->lane_depth]->counter, &step) &&
+           labs(step) == scalar_bytes(o->type));
 }
 
 bool is_carried(const variant *v, int at) { return is_shadowed_in_written(v, at, innermost(v)); }
