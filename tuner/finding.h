@@ -35,7 +35,7 @@ finding finding_examine(arena *a, simulator *caches, const potram_thresholds *th
 
 json_t *finding_json(arena *a, const finding *f, int levels);
 json_t *finding_machine_json(const calibration *c);
-json_t *finding_texts_json(texts all);
+json_t *finding_texts_json(texts list);
 
 /* The caller frees them. */
 char *findings_table(const findings *all);

@@ -23,22 +23,14 @@ static bool is_foreseeable(nest *n, reference r) {
 }
 
 static bool moves_alike(const nest *n, reference a, reference b) {
-  const memref *x = reference_memref(a);
-  const memref *y = reference_memref(b);
-  bool alike = x->array == y->array && reference_op(a)->arg[0] == reference_op(b)->arg[0] &&
-               affine_same_terms(x->subscripts, y->subscripts);
-  for (int d = 1; alike && d < n->arrays.at[x->array].rank; d++)
-    alike = affine_equal(&x->subscripts[d], &y->subscripts[d]);
-  return alike;
+  return reference_op(a)->arg[0] == reference_op(b)->arg[0] &&
+         memref_same_row(n, reference_memref(a), reference_memref(b));
 }
 
 /* Whether steps of `counter` take a reference to other runs of lines; if not, `step` has their
    bytes. */
 static bool jumps(lowering *l, reference r, int counter, long *step) {
-  int offset = reference_op(r)->arg[0];
-  const unsigned *varies =
-      statement_variance(l->nest, r.leaf->statement, &(variable_list){&counter, 1, 1});
-  return (offset != NO_OP && varies[offset]) ||
+  return statement_offset_varies(l->nest, r.leaf->statement, reference_op(r), counter) ||
          !memref_step(l->nest, reference_memref(r), counter, step) ||
          labs(*step) > 4L * l->k->machine->line_bytes;
 }
@@ -104,21 +96,16 @@ static void prefetch_blocks(lowering *l, const reference_list *members) {
   l->levels = before;
 }
 
-static bool moves_in(nest *n, reference r, const node *loop) {
-  int counter = reuse_counter(n, loop);
-  int offset = reference_op(r)->arg[0];
-  return memref_uses(n, reference_memref(r), counter) ||
-         (offset != NO_OP &&
-          statement_variance(n, r.leaf->statement, &(variable_list){&counter, 1, 1})[offset]);
-}
-
 void prefetch_ahead(lowering *l, const node *loop, const region *r) {
   nest *n = l->nest;
   EACH (leaf, r->active) {
     reference_list all = depend_list(n, *leaf, NO_OP);
     bool *done = NEW_ARRAY(l->arena, bool, all.count);
     for (int i = 0; i < all.count && !(*leaf)->statement->thin; i++) {
-      if (done[i] || !moves_in(n, all.at[i], loop) || !is_foreseeable(n, all.at[i]))
+      if (done[i] ||
+          !statement_address_varies(n, (*leaf)->statement, reference_op(all.at[i]),
+                                    reuse_counter(n, loop)) ||
+          !is_foreseeable(n, all.at[i]))
         continue;
       reference_list members = {0};
       for (int other = i; other < all.count; other++)

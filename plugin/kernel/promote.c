@@ -69,10 +69,7 @@ static usage usage_of(const promotion *p, reference r) {
 }
 
 static bool varies_with(nest *n, reference r, int counter) {
-  const op *o = reference_op(r);
-  return memref_uses(n, reference_memref(r), counter) ||
-         (o->arg[0] != NO_OP &&
-          statement_variance(n, r.leaf->statement, &(variable_list){&counter, 1, 1})[o->arg[0]]);
+  return statement_address_varies(n, r.leaf->statement, reference_op(r), counter);
 }
 
 /* Whether two copies or lanes that get their own registers may be the same cell. */

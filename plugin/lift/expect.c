@@ -6,12 +6,11 @@
 #include "nest/statement.h"
 
 /* 1 if a condition holds when no two values in it are equal, -1 if it fails then, or else 0. */
-static int truth_if_all_differ(const statement *s, int at) {
+static int truth_if_all_differ(const statement *s, int at, int depth) {
   const op *o = &s->ops.at[at];
-  int a = o->code == OP_NOT || o->code == OP_AND || o->code == OP_OR
-              ? truth_if_all_differ(s, o->arg[0])
-              : 0;
-  int b = o->code == OP_AND || o->code == OP_OR ? truth_if_all_differ(s, o->arg[1]) : 0;
+  bool joins = depth && (o->code == OP_AND || o->code == OP_OR);
+  int a = joins || (depth && o->code == OP_NOT) ? truth_if_all_differ(s, o->arg[0], depth - 1) : 0;
+  int b = joins ? truth_if_all_differ(s, o->arg[1], depth - 1) : 0;
   switch (o->code) {
   case OP_NOT_EQUAL:
     return 1;
@@ -62,9 +61,10 @@ static bool tests_own_factors(nest *n, const statement *s, const bool *in_test) 
 }
 
 static void expect_in(nest *n, node *leaf) {
+  enum { DEEPEST = 8 };
   const statement *s = leaf->statement;
   int test = s->ops.at[s->ops.count - 1].guard;
-  if (!s->skippable || test == NO_OP || truth_if_all_differ(s, test) <= 0)
+  if (!s->skippable || test == NO_OP || truth_if_all_differ(s, test, DEEPEST) <= 0)
     return;
   bool *in_test = NEW_ARRAY(n->arena, bool, s->ops.count);
   in_test[test] = true;

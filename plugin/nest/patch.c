@@ -5,14 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { REACH = 32 };
-
-static bool is_in_same_row(const nest *n, const memref *a, const memref *b) {
-  bool same = a->array == b->array && affine_same_terms(a->subscripts, b->subscripts);
-  for (int d = 1; same && d < n->arrays.at[a->array].rank; d++)
-    same = affine_equal(&a->subscripts[d], &b->subscripts[d]);
-  return same;
-}
+enum { REACH = 32, MOST_OPERATIONS = 3000 };
 
 /* A bit for each cell within reach of `own`, the middle one, that is surely loaded or stored. */
 static uint64_t cells_nearby(const nest *n, const statement *s, const op *own, opcode code) {
@@ -21,7 +14,7 @@ static uint64_t cells_nearby(const nest *n, const statement *s, const op *own, o
   uint64_t cells = 0;
   EACH (o, s->ops) {
     if (o->code != code || o->type != own->type || o->guard != NO_OP || o->arg[0] != own->arg[0] ||
-        !is_in_same_row(n, ref, statement_ref(s, o)))
+        !memref_same_row(n, ref, statement_ref(s, o)))
       continue;
     long gap = statement_ref(s, o)->subscripts->constant - ref->subscripts->constant;
     if (gap % bytes == 0 && labs(gap / bytes) < REACH)
@@ -49,8 +42,7 @@ static long cells_per_copy(nest *n, const statement *s, const op *own, int count
     along &= !nest_uses(n, &ref->subscripts[d], counter);
   long step = affine_factor(ref->subscripts, counter);
   if (!along || !step || step % scalar_bytes(own->type) ||
-      (own->arg[0] != NO_OP &&
-       statement_variance(n, s, &(variable_list){&counter, 1, 1})[own->arg[0]]))
+      statement_offset_varies(n, s, own, counter))
     return 0;
   return step / scalar_bytes(own->type);
 }
@@ -58,7 +50,8 @@ static long cells_per_copy(nest *n, const statement *s, const op *own, int count
 int patch_place(nest *n, const statement *s, int at, const copying *loops, int loop_count) {
   const op *own = &s->ops.at[at];
   int width = PATCH_BYTES / scalar_bytes(own->type);
-  if (own->guard != NO_OP || n->arrays.at[statement_ref(s, own)->array].kind == ARRAY_LOCAL)
+  if (own->guard != NO_OP || s->ops.count > MOST_OPERATIONS ||
+      n->arrays.at[statement_ref(s, own)->array].kind == ARRAY_LOCAL)
     return -1;
   /* A load that takes part of a recent store would wait for it. */
   uint64_t stored = cells_nearby(n, s, own, OP_STORE);

@@ -228,6 +228,23 @@ bool memref_same_subscripts(const nest *n, const memref *a, const memref *b) {
   return true;
 }
 
+bool memref_same_row(const nest *n, const memref *a, const memref *b) {
+  bool same = a->array == b->array && affine_same_terms(a->subscripts, b->subscripts);
+  for (int d = 1; same && d < n->arrays.at[a->array].rank; d++)
+    same = affine_equal(&a->subscripts[d], &b->subscripts[d]);
+  return same;
+}
+
+bool statement_offset_varies(nest *n, const statement *s, const op *access, int counter) {
+  return access->arg[0] != NO_OP &&
+         statement_variance(n, s, &(variable_list){&counter, 1, 1})[access->arg[0]];
+}
+
+bool statement_address_varies(nest *n, const statement *s, const op *access, int counter) {
+  return memref_uses(n, statement_ref(s, access), counter) ||
+         statement_offset_varies(n, s, access, counter);
+}
+
 bool memref_step(const nest *n, const memref *ref, int counter, long *bytes) {
   const nest_array *array = &n->arrays.at[ref->array];
   *bytes = 0;

@@ -51,6 +51,13 @@ bool memref_advances(const nest *n, const memref *ref, int counter);
 bool memref_same_subscripts(const nest *n, const memref *a, const memref *b);
 bool memref_same_cell(const nest *n, const memref *a, const memref *b);
 
+/* Whether the subscripts differ at most by a constant in the first dimension. */
+bool memref_same_row(const nest *n, const memref *a, const memref *b);
+
+/* Whether `counter` changes the part of an address that is not affine; or any part of it. */
+bool statement_offset_varies(nest *n, const statement *s, const op *access, int counter);
+bool statement_address_varies(nest *n, const statement *s, const op *access, int counter);
+
 /* Locals hold truth values as integers. */
 scalar local_type(scalar type);
 

@@ -62,11 +62,8 @@ static bool *find_shared_stores(nest *n, const node *loop, const reference_list 
   bool *marks = NULL;
   EACH (r, *references) {
     const statement *s = r->leaf->statement;
-    int offset = reference_op(*r)->arg[0];
-    if (!reference_writes(*r) || memref_uses(n, reference_memref(*r), loop->counter) ||
-        is_shared_sum(n, loop, *r, *r) ||
-        (offset != NO_OP &&
-         statement_variance(n, s, &(variable_list){(int[]){loop->counter}, 1, 1})[offset]))
+    if (!reference_writes(*r) || is_shared_sum(n, loop, *r, *r) ||
+        statement_address_varies(n, s, reference_op(*r), loop->counter))
       continue;
     marks = marks ? marks : NEW_ARRAY(n->arena, bool, s->ops.count);
     marks[r->op] = true;

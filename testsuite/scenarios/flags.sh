@@ -79,7 +79,7 @@ run_case traps_enabled_in_fortran does_not_trap "$NESTS/guarded.f90" -ffpe-trap=
 test_a_baseline_build_runs_on_a_baseline_processor() {
   require_x86
   require qemu-x86_64
-  build_both "${PACKED[@]}" -DNEST=product "$LOOPS" "$NESTS/main.c"
+  build_both "${PACKED[@]}" -DNEST=product "$LOOPS" "$NESTS/main.c" -lm
   runs 'original (cpu)' qemu-x86_64 -cpu qemu64 ./program
   assert_lacks trace 'ran transformed'
   runs transformed qemu-x86_64 -cpu Haswell ./program
@@ -93,7 +93,7 @@ test_programs_need_only_the_usual_libraries() {
 }
 
 test_a_pack_runs_in_a_handler_that_interrupts_it() {
-  build_both "${PACKED[@]}" "$LOOPS" "$NESTS/interrupted.c"
+  build_both "${PACKED[@]}" "$LOOPS" "$NESTS/interrupted.c" -lm
   nm -u program >symbols
   assert_contains symbols munmap
   runs transformed ./program
@@ -102,7 +102,7 @@ test_a_pack_runs_in_a_handler_that_interrupts_it() {
 }
 
 test_the_original_runs_when_no_memory_is_left() {
-  build_both "${PACKED[@]}" "$LOOPS" "$NESTS/no-memory.c"
+  build_both "${PACKED[@]}" "$LOOPS" "$NESTS/no-memory.c" -lm
   runs 'original (memory)' ./program
   assert_contains trace 'ran transformed'
   assert_lacks actual 'errno changed'

@@ -118,7 +118,7 @@ int main(void) {
 }
 END
   unset CMIC_EVENTS
-  "$TUNER" profile --build "$GCC -O2 steps.c" --run ./a.out --thresholds tile=100 >table
+  "$TUNER" profile --build "$GCC -O2 steps.c" --run ./a.out --thresholds tile=100,unroll=100 >table
   assert_matches table '^ *[0-9.]+% +[0-9]+\.[0-9]+ +1 .* steps.c:main:1, line 5$'
   assert_matches table '^  left alone +at line 10, .*usleep'
   assert_matches table ' 2 .* steps.c:main:1.1, line 6$'

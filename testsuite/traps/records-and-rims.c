@@ -1,6 +1,7 @@
 // Running extremes keep the first of equal values, the sign of a zero and their way with NaNs. A
 // table's first row is protected, and only a branch keeps the loops from reading it.
-// cflags: -D_GNU_SOURCE -lm
+// cflags: -lm
+#define _GNU_SOURCE
 #include "../workloads/workload.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 // Loops that data ends. Lanes that have stopped must neither trap, nor read on, nor keep the others
 // waiting, and must keep the values that they had.
-// cflags: -D_GNU_SOURCE -lm
+// cflags: -lm
+#define _GNU_SOURCE
 #include "../workloads/workload.h"
 
 #include <fenv.h>
