@@ -72,7 +72,8 @@ void pack_reset(lowering *l, const node *scope) {
       continue;
     counting row = kernel_count_from(k, kernel_long(k, 0));
     int tag = kernel_offset(k, storage_address(l, p->tags), kernel_scale(k, row.now, TAG_BYTES));
-    kernel_store(k, kernel_long(k, -1), tag, TAG_PHASE, NO_OP);
+    for (long field = 0; field < TAG_BYTES; field += sizeof(long))
+      kernel_store(k, kernel_long(k, -1), tag, field, NO_OP);
     kernel_count_to(k, row, kernel_add_constant(k, p->row_count, -1), 1);
   }
 }

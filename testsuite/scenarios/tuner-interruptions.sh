@@ -79,7 +79,12 @@ test_a_full_disk_stops_the_tuning_and_the_next_one_resumes() {
   require sqlite3
   project
   echo 'version = 1; nests = ();' | tee cmic.cfg >mine
-  printf '#!/bin/sh\necho >>jobs; [ "$(wc -l <jobs)" != 6 ] || cat /dev/zero >.cmic/ballast; exec "$@"\n' >filler
+  cat >filler <<'END'
+#!/bin/sh
+points=$(sqlite3 -cmd '.timeout 10000' .cmic/store.sqlite 'SELECT recipe FROM measurements' | grep -c jam)
+[ -e filled ] || [ "$points" -lt 3 ] || { touch filled; cat /dev/zero >.cmic/ballast; }
+exec "$@"
+END
   chmod +x filler
   mkdir .cmic
   export TUNER
