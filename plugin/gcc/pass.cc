@@ -14,7 +14,7 @@
 namespace {
 
 /* Keeps a unit with thousands of nests from taking minutes. In the units of decision::work. */
-const long unit_budget = 150000000;
+const long unit_budget = 70000000;
 long unit_work;
 
 const int large_body = 3000; /* operations of the source */
