@@ -6,10 +6,10 @@ EXTRA_DIST += .ci .clang-format .clang-tidy examples scripts \
   testsuite/run testsuite/env.sh testsuite/lib.sh testsuite/differential.sh \
   testsuite/expectations.txt testsuite/scenarios testsuite/traps testsuite/workloads \
   testsuite/unit/unit.h testsuite/bench testsuite/big-inputs.sh testsuite/gcc-tests \
-  testsuite/.gitignore testsuite/sanitize testsuite/programs testsuite/shipping
+  testsuite/.gitignore testsuite/sanitize testsuite/programs testsuite/shipping testsuite/avx512
 
 .PHONY: test-programs lint check-random check-gcc check-compilers check-sanitize
-.PHONY: check-shipping bench bench-mm bench-compile
+.PHONY: check-avx512 check-shipping bench bench-mm bench-compile
 
 # `all` runs a make of its own, which must not race with this one for the core.
 test-programs: all
@@ -22,6 +22,10 @@ FIRST = 1
 COUNT = 20000
 check-random: test-programs
 	@$(TEST_ENV) $(srcdir)/testsuite/random $(FIRST) $(COUNT)
+
+check-avx512: COUNT = 400
+check-avx512: test-programs
+	@$(TEST_ENV) $(srcdir)/testsuite/avx512 '$(KERNEL)' $(FIRST) $(COUNT)
 
 check-compilers: plugin
 	@$(if $(OTHER_GCCS),,$(error configure with OTHER_GCCS, as docs/testing.md shows))
