@@ -2,9 +2,6 @@
 
 #include <limits.h>
 
-/* Parameters up to this size leave the loops' own arithmetic room not to overflow. */
-static const long largest_parameter = 1L << 48;
-
 guard guard_begin(lowering *l) {
   return (guard){l, kernel_variable(l->k, kernel_constant(l->k, T_I32, WRONG_CPU)), 0};
 }
@@ -131,7 +128,7 @@ static int parameters_are_moderate(lowering *l) {
       continue;
     int value = lower_affine(l, affine_variable(variable));
     moderate = kernel_and(
-        k, moderate, is_within(k, (span){value, value, 0}, -largest_parameter, largest_parameter));
+        k, moderate, is_within(k, (span){value, value, 0}, -LARGEST_PARAMETER, LARGEST_PARAMETER));
   }
   return moderate;
 }

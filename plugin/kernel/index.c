@@ -143,9 +143,8 @@ static int tighter(kernel *k, opcode code, int bound, int other) {
   return bound == NO_OP ? other : kernel_binary(k, code, bound, other);
 }
 
-span lower_span(lowering *l, const domain *d, int counter, quantifier q) {
+static span tightened(lowering *l, span s, const domain *d, int counter, quantifier q) {
   kernel *k = l->k;
-  span s = {NO_OP, NO_OP, kernel_true(k)};
   EACH (condition, *d) {
     long factor = affine_factor(condition, counter);
     affine rest = at_corner(l, factor ? affine_without(*condition, counter) : *condition, q);
@@ -158,15 +157,23 @@ span lower_span(lowering *l, const domain *d, int counter, quantifier q) {
       s.live = kernel_and(k, s.live, kernel_at_most(k, kernel_long(k, 0), lower_affine(l, rest)));
     }
   }
-  long live = 1;
-  if (counter != NO_VARIABLE && (s.low == NO_OP || s.high == NO_OP)) {
-    if (!kernel_is_constant(k, s.live, &live) || live)
-      lower_fail(l, "a loop has no bound");
-    return lower_no_span(l);
-  }
-  if (counter != NO_VARIABLE)
+  if (s.low != NO_OP && s.high != NO_OP)
     s.live = kernel_and(k, s.live, kernel_at_most(k, s.low, s.high));
   return s;
+}
+
+span lower_span_within(lowering *l, const domain *d, int counter, span outer) {
+  return tightened(l, outer, d, counter, FOR_ALL);
+}
+
+span lower_span(lowering *l, const domain *d, int counter, quantifier q) {
+  span s = tightened(l, (span){NO_OP, NO_OP, kernel_true(l->k)}, d, counter, q);
+  long live = 1;
+  if (counter == NO_VARIABLE || (s.low != NO_OP && s.high != NO_OP))
+    return s;
+  if (!kernel_is_constant(l->k, s.live, &live) || live)
+    lower_fail(l, "a loop has no bound");
+  return lower_no_span(l);
 }
 
 /* A shadow takes no account of fractions, so 8*i < n would seem to let 8*i reach n - 1. */

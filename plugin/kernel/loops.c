@@ -119,8 +119,18 @@ typedef struct {
   unsigned passed_down; /* thin cohorts that inner loops will deal with */
 } dispatch;
 
+/* Whether copies and lanes disagree only on where the innermost loop begins and ends. Its edges are
+   then a few iterations long, and not worth a loop for each copy. */
+static bool has_short_edges(const lowering *l, const dispatch *d) {
+  EACH (c, d->cohorts)
+    EACH (condition, c->conditions)
+      if (region_disagreeing(l, condition) && !affine_factor(condition, d->loop->counter))
+        return false;
+  return tree_is_innermost(d->loop);
+}
+
 static void lower_edge(lowering *l, const dispatch *d, span stretch) {
-  if (!d->disagreeing) {
+  if (!d->disagreeing || has_short_edges(l, d)) {
     region inside = narrowed(l, d->region, &d->cohorts, 0, d->everyone);
     inside.edge = true;
     iterate_blocks(l, d->loop, &inside, stretch, 1, 1);

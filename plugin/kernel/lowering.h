@@ -133,6 +133,7 @@ int lower_affine(lowering *l, affine e);
 /* The values of `counter` that a domain allows for all, or for any, of the open loops' offsets. */
 typedef enum { FOR_ALL, FOR_ANY } quantifier;
 span lower_span(lowering *l, const domain *d, int counter, quantifier q);
+span lower_span_within(lowering *l, const domain *d, int counter, span outer);
 
 /* The range of `e` over `d`, given the `fixed` counters. */
 span lower_range(lowering *l, const domain *d, affine e, const variable_list *fixed);

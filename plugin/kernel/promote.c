@@ -97,17 +97,6 @@ static bool is_undisturbed(const promotion *p, reference r, bool written) {
   return !written || !meets_itself(p, holder, &run);
 }
 
-static int identity_of(kernel *k, opcode reduction, scalar type) {
-  if (scalar_is_float(type))
-    return kernel_constant(k, type, scalar_from_double(-0.0));
-  long highest = type == T_U64 ? -1 : scalar_highest(type);
-  return kernel_constant(k, type,
-                         reduction == OP_MIN   ? highest
-                         : reduction == OP_MAX ? scalar_lowest(type)
-                         : reduction == OP_AND ? scalar_wrap(type, -1)
-                                               : 0);
-}
-
 /* The next block of lanes will want the cells beside these, and would wait for them at once. */
 static void prefetch_neighbours(lowering *l, const cell *c) {
   const level *lanes = lower_lane_level(l);
@@ -132,7 +121,8 @@ static void promote_copies(lowering *l, reference r, const usage *u, bool partia
     c.reduction = reference_memref(r)->reduction;
     c.copy = partial ? l->copy : NO_OP;
     c.value = partial
-                  ? kernel_splat(k, identity_of(k, c.reduction, c.type), lower_lane_level(l)->lanes)
+                  ? kernel_splat(k, kernel_constant(k, c.type, opcode_neutral(c.reduction, c.type)),
+                                 lower_lane_level(l)->lanes)
                   : memory_load(l, &c.location, NO_OP);
     c.initial = u->always_written ? NO_OP : c.value;
     if (written)

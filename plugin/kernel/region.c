@@ -64,17 +64,32 @@ static int holds(lowering *l, const domain *conditions, quantifier q) {
   return lower_span(l, conditions, NO_VARIABLE, q).live;
 }
 
-/* Neighbouring statements run copy by copy. */
-static void lower_run(lowering *l, const node_list *run, const region *r) {
+/* Runs statements for just those copies or lanes of one open loop at which `conditions` hold. */
+static void run_within(lowering *l, const node_list *run, const domain *conditions, int depth) {
   kernel *k = l->k;
-  domain *rest = NEW_ARRAY(l->arena, domain, run->count);
-  unsigned bits = 0;
+  level saved = l->levels.at[depth];
+  l->levels.at[depth].copies = l->levels.at[depth].lanes = 1;
+  span block = {saved.value, kernel_add_constant(k, saved.value, saved.copies * saved.lanes - 1),
+                kernel_true(k)};
+  block = lower_span_within(l, conditions, saved.counter, block);
+  kernel_if(k, block.live);
+  counting c = kernel_count_from(k, block.low);
+  l->levels.at[depth].value = c.now;
+  do {
+    EACH (leaf, *run)
+      turns_run(l, *leaf);
+  } while (lower_next_copy(l));
+  cells_forget(l);
+  l->levels.at[depth] = saved;
+  kernel_count_to(k, c, block.high, 1);
+  kernel_end_if(k);
+}
+
+static void run_with_tests(lowering *l, const node_list *run, const domain *rest, unsigned bits) {
+  kernel *k = l->k;
   int any = kernel_not(k, kernel_true(k));
-  for (int i = 0; i < run->count; i++) {
-    rest[i] = region_unknown(l, &run->at[i]->statement->domain, &r->known);
-    bits |= region_disagreeing_in(l, &rest[i]);
+  for (int i = 0; i < run->count; i++)
     any = kernel_or(k, any, holds(l, &rest[i], FOR_ANY));
-  }
   kernel_if(k, any);
   rolling rolled = region_roll(l, bits);
   do {
@@ -94,6 +109,22 @@ static void lower_run(lowering *l, const node_list *run, const region *r) {
   cells_forget(l);
   region_unroll(l, &rolled);
   kernel_end_if(k);
+}
+
+/* Neighbouring statements run copy by copy. */
+static void lower_run(lowering *l, const node_list *run, const region *r) {
+  domain *rest = NEW_ARRAY(l->arena, domain, run->count);
+  unsigned bits = 0;
+  bool alike = true;
+  for (int i = 0; i < run->count; i++) {
+    rest[i] = region_unknown(l, &run->at[i]->statement->domain, &r->known);
+    bits |= region_disagreeing_in(l, &rest[i]);
+    alike &= domain_equal(&rest[i], rest);
+  }
+  if (alike && __builtin_popcount(bits) == 1)
+    run_within(l, run, rest, __builtin_ctz(bits));
+  else
+    run_with_tests(l, run, rest, bits);
 }
 
 void lower_sequence(lowering *l, const node *parent, const region *r) {

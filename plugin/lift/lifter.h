@@ -131,6 +131,11 @@ void lift_arrays(lifter *l);
 typedef LIST(address *) address_list;
 void lift_subscripts(lifter *l, const address_list *group, nest_array *array);
 
+/* reduce.c. Turns `c ? sum + x : sum` into `sum + (c ? x : 0)`, and the like; and marks the updates
+   that commute. Floating-point sums count only if they may `associate`. */
+statement *lift_straighten_updates(nest *n, const statement *s, bool associate);
+void lift_mark_reductions(nest *n, statement *s, bool associate);
+
 /* refine.c: fuses products, removes needless guards and recognises reductions. */
 const statement *lift_refine(nest *n, const statement *s, float_rules rules);
 

@@ -9,6 +9,7 @@ plugin_libcore_a_SOURCES += \
   plugin/lift/lifter.h \
   plugin/lift/math.c \
   plugin/lift/poly.c plugin/lift/poly.h \
+  plugin/lift/reduce.c \
   plugin/lift/refine.c \
   plugin/lift/source.c plugin/lift/source.h \
   plugin/lift/statements.c \

@@ -138,6 +138,15 @@ bool domain_lists(const domain *d, const affine *condition) {
   return false;
 }
 
+bool domain_excludes(const domain *d, const domain *other) {
+  EACH (condition, *other) {
+    affine opposite = affine_complement(*condition);
+    if ((!condition->count && !condition->broken) || domain_lists(d, &opposite))
+      return true;
+  }
+  return false;
+}
+
 static bool lists_all(const domain *d, const domain *conditions) {
   EACH (condition, *conditions)
     if (!domain_lists(d, condition))

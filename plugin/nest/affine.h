@@ -49,6 +49,9 @@ domain domain_with(arena *a, const domain *d, affine condition);
 domain domain_meet(arena *a, const domain *d, const domain *other);
 
 bool domain_lists(const domain *d, const affine *condition);
+
+/* Whether one has a condition that contradicts one of the other's outright. */
+bool domain_excludes(const domain *d, const domain *other);
 bool domain_equal(const domain *d, const domain *other);
 
 /* A string of words that identifies its expressions, for use as the key of a table. */

@@ -70,61 +70,96 @@ static int add_index(folder *f, scalar type, affine e) {
   return add(f, op_leaf(OP_INDEX, type, number));
 }
 
+static void owe_between(folder *f, affine e, long low, long high) {
+  domain_require(f->nest->arena, &f->away->in_range, affine_offset(e, -low));
+  domain_require(f->nest->arena, &f->away->in_range, affine_subtract(affine_constant(high), e));
+}
+
 static void owe_range(folder *f, int at) {
+  const nest *n = f->nest;
   scalar type = op_at(f, at)->type;
   affine e = f->forms.at[at];
-  if (!scalar_is_signed(type))
-    domain_require(f->nest->arena, &f->away->in_range, e);
-  if (scalar_bytes(type) == sizeof(long))
-    return;
-  domain_require(f->nest->arena, &f->away->in_range, affine_offset(e, -scalar_lowest(type)));
-  domain_require(f->nest->arena, &f->away->in_range,
-                 affine_subtract(affine_constant(scalar_highest(type)), e));
+  if (scalar_bytes(type) < (int)sizeof(long))
+    owe_between(f, e, scalar_lowest(type), scalar_highest(type));
+  else if (!scalar_is_signed(type))
+    domain_require(n->arena, &f->away->in_range, e);
+  for (int i = 0; i < e.count; i++) {
+    const nest_variable *v = &n->variables.at[e.variable[i]];
+    if (v->kind == VARIABLE_PARAMETER &&
+        scalar_bytes(n->invariants.ops.at[v->invariant].type) == sizeof(long))
+      owe_between(f, affine_variable(e.variable[i]), -LARGEST_PARAMETER, LARGEST_PARAMETER);
+  }
 }
 
-/* Whether `e` keeps its sign over most of the counter's range, and which. */
-static int usual_sign(const folder *f, affine e) {
+/* Whether `e` is positive over most of the counter's range. */
+static bool holds_in_middle(const folder *f, affine e) {
   const double margin = 0.35;
-  long factor = e.broken ? 0 : affine_factor(&e, f->away->counter);
-  if (labs(factor) != 1 || nest_uses_in_floor(f->nest, &e, f->away->counter))
-    return 0;
-  double value = shape_value(f->nest, f->away->middle, &e);
-  return fabs(value) < margin * shape_extent(f->away->middle, f->away->counter) ? 0
-         : value > 0                                                            ? 1
-                                                                                : -1;
+  return labs(affine_factor(&e, f->away->counter)) == 1 &&
+         !nest_uses_in_floor(f->nest, &e, f->away->counter) &&
+         shape_value(f->nest, f->away->middle, &e) >=
+             margin * shape_extent(f->away->middle, f->away->counter);
 }
 
-static void owe(folder *f, affine nonnegative) {
-  domain_require(f->nest->arena, &f->away->interior, nonnegative);
+static bool is_implied(const folder *f, affine condition) {
+  return !condition.broken && solver_implies(f->nest, &f->folded->domain, condition);
+}
+
+/* Whether a decision may rest on a condition. */
+static bool is_granted(folder *f, affine condition) {
+  if (condition.broken)
+    return false;
+  if (f->away->middle)
+    return holds_in_middle(f, condition);
+  if (is_implied(f, condition))
+    return true;
+  if (!is_implied(f, affine_complement(condition)))
+    PUSH(f->nest->arena, f->away->open, condition);
+  return false;
+}
+
+static int decided(folder *f, const op *o, const affine *conditions, int count, int result) {
+  for (int i = 0; i < count; i++)
+    domain_require(f->nest->arena, &f->away->interior, conditions[i]);
+  owe_range(f, o->arg[0]);
+  owe_range(f, o->arg[1]);
+  return result;
+}
+
+/* Programs test both ends of a range at once by letting an unsigned index wrap. */
+static bool may_wrap(folder *f, int at) {
+  const affine *e = &f->forms.at[at];
+  return !f->away->middle && !scalar_is_signed(op_at(f, at)->type) &&
+         !nest_is_invariant(f->nest, e) && !is_granted(f, *e);
 }
 
 static int decide_order(folder *f, const op *o) {
   affine gap = affine_subtract(f->forms.at[o->arg[1]], f->forms.at[o->arg[0]]);
-  int sign = usual_sign(f, gap);
-  if (!sign)
+  if (gap.broken || may_wrap(f, o->arg[0]) || may_wrap(f, o->arg[1]))
     return NO_OP;
   bool picks = o->code == OP_MIN || o->code == OP_MAX;
-  bool ties_agree = picks || o->code == (sign > 0 ? OP_LESS_EQUAL : OP_LESS);
-  owe(f, affine_offset(affine_scale(gap, sign), ties_agree ? 0 : -1));
-  owe_range(f, o->arg[0]);
-  owe_range(f, o->arg[1]);
-  if (picks)
-    return o->arg[(sign > 0) == (o->code == OP_MAX)];
-  return add_constant(f, T_BOOL, o->code == OP_NOT_EQUAL || (o->code != OP_EQUAL && sign > 0));
+  for (int sign = 1; sign >= -1; sign -= 2) {
+    bool ties_agree = picks || o->code == (sign > 0 ? OP_LESS_EQUAL : OP_LESS);
+    affine ordered = affine_offset(affine_scale(gap, sign), ties_agree ? 0 : -1);
+    bool truth = o->code == OP_NOT_EQUAL || (o->code != OP_EQUAL && sign > 0);
+    if (is_granted(f, ordered))
+      return decided(f, o, &ordered, 1,
+                     picks ? o->arg[(sign > 0) == (o->code == OP_MAX)]
+                           : add_constant(f, T_BOOL, truth));
+  }
+  bool ties = !f->away->middle && is_implied(f, gap) && is_implied(f, affine_scale(gap, -1));
+  return ties ? decided(f, o, NULL, 0, add_constant(f, T_BOOL, o->code == OP_EQUAL)) : NO_OP;
 }
 
 static int decide_remainder(folder *f, const op *o) {
+  affine dividend = f->forms.at[o->arg[0]];
   affine divisor = f->forms.at[o->arg[1]];
-  for (long turns = 0; turns <= 1 && !divisor.broken; turns++) {
-    affine rest = affine_add(f->forms.at[o->arg[0]], -turns, divisor);
-    affine room = affine_offset(affine_subtract(divisor, rest), -1);
-    if (usual_sign(f, rest) <= 0 || usual_sign(f, room) <= 0)
-      continue;
-    owe(f, rest);
-    owe(f, room);
-    owe_range(f, o->arg[0]);
-    owe_range(f, o->arg[1]);
-    return add_index(f, o->type, rest);
+  if (!f->away->middle && !is_implied(f, affine_subtract(affine_scale(divisor, 2), dividend)))
+    return NO_OP;
+  for (long turns = 0; turns <= 1; turns++) {
+    affine rest = affine_add(dividend, -turns, divisor);
+    affine ends[] = {rest, affine_offset(affine_subtract(divisor, rest), -1)};
+    if (is_granted(f, ends[0]) && is_granted(f, ends[1]))
+      return decided(f, o, ends, 2, add_index(f, o->type, rest));
   }
   return NO_OP;
 }
@@ -156,19 +191,19 @@ static int take_affine_terms(folder *f, int at, affine *bytes) {
   return o.arg[0] == NO_OP ? o.arg[1] : o.arg[1] == NO_OP ? o.arg[0] : add(f, o);
 }
 
-/* Only dependence tests care how an address is split, and they ignore arrays that are not written.
- */
+/* Only dependence tests care how an address is split. They ignore arrays that are not written, and
+   the subscripts of a reference that stays scattered. */
 static void straighten(folder *f, op *o, memref *ref) {
   const nest_array *array = &f->nest->arrays.at[ref->array];
-  if (!ref->scattered || array->written)
+  if (!ref->scattered || o->code == OP_STORE || (array->written && array->kind != ARRAY_MEMORY))
     return;
   affine *subscripts =
       arena_copy(f->nest->arena, ref->subscripts, array->rank * sizeof *subscripts);
   int rest = take_affine_terms(f, o->arg[0], &subscripts[0]);
   if (subscripts[0].broken || (rest == NO_OP && array->kind == ARRAY_ROWS))
     return;
-  o->arg[0] = rest;
-  ref->scattered = rest != NO_OP;
+  o->arg[0] = rest == NO_OP && array->written ? add_constant(f, T_I64, 0) : rest;
+  ref->scattered = o->arg[0] != NO_OP;
   ref->subscripts = subscripts;
 }
 
@@ -222,7 +257,19 @@ static int number_of_ref(folder *f, const memref *ref) {
   return f->folded->refs.count - 1;
 }
 
+static bool stores_what_is_there(const folder *f, const op *store, const memref *ref) {
+  const op *value = op_at(f, store->arg[1]);
+  if (value->code != OP_LOAD || !memref_same_cell(f->nest, statement_ref(f->folded, value), ref))
+    return false;
+  EACH (other, f->stores)
+    if (*other > store->arg[1] && statement_ref(f->folded, op_at(f, *other))->array == ref->array)
+      return false;
+  return true;
+}
+
 static int fold_access(folder *f, op o, memref ref) {
+  if (o.code == OP_STORE && f->away && !f->away->middle && stores_what_is_there(f, &o, &ref))
+    return o.arg[1];
   straighten(f, &o, &ref);
   int known = o.code == OP_STORE ? NO_OP : table_entry(f, &o, &ref);
   if (known == NO_OP && o.code == OP_LOAD)
@@ -257,8 +304,8 @@ static int fold_op(folder *f, const statement *s, op o) {
     return add_index(f, o.type, s->indices.at[o.value]);
   if (opcode_is_memory(o.code))
     return fold_access(f, o, *statement_ref(s, &o));
-  int decided = f->away && opcode_is_arithmetic(o.code) ? decide(f, &o) : NO_OP;
-  return decided == NO_OP ? add(f, o) : decided;
+  int known = f->away && opcode_is_arithmetic(o.code) ? decide(f, &o) : NO_OP;
+  return known == NO_OP ? add(f, o) : known;
 }
 
 statement *statement_fold(nest *n, const statement *s, folding *away) {
@@ -268,4 +315,16 @@ statement *statement_fold(nest *n, const statement *s, folding *away) {
     numbers[at] = fold_op(&f, s, op_renumber(s->ops.at[at], numbers));
   f.folded->ops = f.graph.ops;
   return statement_prune(n, f.folded);
+}
+
+bool fold_assume_in_range(nest *n, const node *leaf, const folding *away, domain *assumed) {
+  EACH (condition, away->in_range) {
+    if (solver_implies(n, &leaf->statement->domain, *condition))
+      continue;
+    affine whole = tree_for_all(n, *condition, leaf, NULL);
+    if (whole.broken)
+      return false;
+    domain_require(n->arena, assumed, whole);
+  }
+  return true;
 }

@@ -12,6 +12,9 @@
 /* A dependence relates two instances. The second one's variables are numbered from PRIME. */
 enum { NO_VARIABLE = -1, PRIME = 1 << 14, MAX_DEPTH = 24, MAX_RANK = 24 };
 
+/* Parameters up to this size leave the loops' own arithmetic room not to overflow. */
+#define LARGEST_PARAMETER (1L << 48)
+
 typedef enum { VARIABLE_COUNTER, VARIABLE_PARAMETER, VARIABLE_FLOOR } variable_kind;
 
 typedef struct {

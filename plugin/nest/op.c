@@ -106,6 +106,14 @@ bool op_can_trap(const op *o, const op *const arguments[OP_ARGUMENTS]) {
   }
 }
 
+long opcode_neutral(opcode code, scalar type) {
+  if (scalar_is_float(type))
+    return scalar_from_double(-0.0);
+  if (code == OP_AND || (code == OP_MIN && type == T_U64))
+    return scalar_wrap(type, -1);
+  return code == OP_MIN ? scalar_highest(type) : code == OP_MAX ? scalar_lowest(type) : 0;
+}
+
 /* Computes an operation on integer constants of type `from`, where it is defined. */
 static bool evaluate(opcode code, scalar from, long a, long b, long *result) {
   unsigned long x = a;

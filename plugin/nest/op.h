@@ -106,6 +106,9 @@ const char *opcode_name(opcode code);
 bool opcode_is_comparison(opcode code);
 bool opcode_is_memory(opcode code);
 
+/* The constant that leaves a value as it is under a commuting operation. */
+long opcode_neutral(opcode code, scalar type);
+
 /* Whether the result depends on the arguments alone. */
 bool opcode_is_arithmetic(opcode code);
 

@@ -144,16 +144,6 @@ static isl_basic_set *to_isl(solver *s, const problem *p) {
       isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
 }
 
-/* Most empty sets have two conditions that contradict each other outright. */
-static bool contradicts_itself(const domain *d) {
-  EACH (row, *d) {
-    affine opposite = affine_complement(*row);
-    if (!row->count || domain_lists(d, &opposite))
-      return true;
-  }
-  return false;
-}
-
 bool solver_disjoint(nest *n, const domain *const parts[], int count) {
   enum { UNKNOWN, EMPTY, INHABITED };
   solver *s = n->solver;
@@ -161,7 +151,8 @@ bool solver_disjoint(nest *n, const domain *const parts[], int count) {
   if (p.too_large)
     return false;
   table_value *known = remembered(s, &s->empty, &p, NULL);
-  if (known->number == UNKNOWN && contradicts_itself(&p.rows))
+  /* Most empty sets have two conditions that contradict each other outright. */
+  if (known->number == UNKNOWN && domain_excludes(&p.rows, &p.rows))
     known->number = EMPTY;
   if (known->number == UNKNOWN) {
     isl_basic_set *set = to_isl(s, &p);

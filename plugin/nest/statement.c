@@ -228,6 +228,12 @@ bool memref_same_subscripts(const nest *n, const memref *a, const memref *b) {
   return true;
 }
 
+bool statement_same_access(const nest *n, const statement *s, const op *access, const op *other) {
+  return opcode_is_memory(other->code) && access->type == other->type &&
+         access->arg[0] == other->arg[0] &&
+         memref_same_cell(n, statement_ref(s, access), statement_ref(s, other));
+}
+
 bool memref_same_row(const nest *n, const memref *a, const memref *b) {
   bool same = a->array == b->array && affine_same_terms(a->subscripts, b->subscripts);
   for (int d = 1; same && d < n->arrays.at[a->array].rank; d++)

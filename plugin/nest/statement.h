@@ -51,6 +51,9 @@ bool memref_advances(const nest *n, const memref *ref, int counter);
 bool memref_same_subscripts(const nest *n, const memref *a, const memref *b);
 bool memref_same_cell(const nest *n, const memref *a, const memref *b);
 
+/* Whether `other` is a load or store of the very bytes that `access` touches. */
+bool statement_same_access(const nest *n, const statement *s, const op *access, const op *other);
+
 /* Whether the subscripts differ at most by a constant in the first dimension. */
 bool memref_same_row(const nest *n, const memref *a, const memref *b);
 

@@ -255,3 +255,19 @@ int tree_size(nest *n, const node *t) {
   node_list leaves = tree_statements(n, t);
   return tree_operations(&leaves);
 }
+
+affine tree_for_all(nest *n, affine condition, const node *leaf, const node *last) {
+  for (const node *loop = leaf->parent; tree_is_loop(loop) && loop != last; loop = loop->parent) {
+    long factor = affine_factor(&condition, loop->counter);
+    condition.broken |= nest_uses_in_floor(n, &condition, loop->counter);
+    if (!factor)
+      continue;
+    node alone = *loop;
+    alone.body.at = (node *[]){(node *)leaf};
+    alone.body.count = 1;
+    domain bounds = tree_shared_bounds(n, &alone, factor > 0 ? 1 : -1, &(domain){0});
+    condition = affine_substitute(condition, loop->counter,
+                                  bounds.count ? bounds.at[0] : (affine){.broken = true});
+  }
+  return condition;
+}

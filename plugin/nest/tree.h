@@ -65,6 +65,10 @@ node *tree_duplicate(nest *n, node *t);
    `context` holds. */
 domain tree_shared_bounds(nest *n, const node *loop, long side, const domain *context);
 
+/* A condition on fewer counters that implies `condition`: each counter around `leaf` and inside
+   `last`, which may be NULL, takes its worst bound. Broken if one has no simple bound. */
+affine tree_for_all(nest *n, affine condition, const node *leaf, const node *last);
+
 /* The iterations that a loop runs at once. */
 int tree_width(const node *loop);
 

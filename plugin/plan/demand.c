@@ -19,6 +19,8 @@ static void add(demand *d, double times, demand more) {
   d->stall += times * more.stall;
 }
 
+static bool is_zero(const op *o) { return o->code == OP_CONSTANT && !o->value; }
+
 /* Vector instruction sets lack much for 64-bit and 8-bit integers. */
 static double instructions_for(const variant *v, int at) {
   const machine *m = v->model->machine;
@@ -44,8 +46,9 @@ static double instructions_for(const variant *v, int at) {
   case OP_MIN:
   case OP_MAX:
   case OP_COPYSIGN:
-  case OP_SELECT:
     return lacks || !m->rounds ? 3 : 1.5;
+  case OP_SELECT:
+    return in_lanes(v, at) && is_zero(&ops[o->arg[2]]) ? 1 : m->rounds ? 1.5 : 3;
   case OP_PAIR:
     return 0;
   case OP_RECOVER:
@@ -127,10 +130,22 @@ static bool only_serves_stopping(const variant *v, const op *o) {
           (o->type == T_BOOL && !opcode_is_comparison(o->code)));
 }
 
+/* GCC's scalar code has its counters at hand, and needs no instruction to join two paths. */
+static bool is_left_to_branches(const variant *v, int at) {
+  const statement *s = v->site->statement;
+  const op *o = &s->ops.at[at];
+  if (!v->model->by_compiler || v->lanes > 1)
+    return false;
+  if (o->code == OP_SELECT)
+    return s->ops.at[o->arg[1]].guard != NO_OP || s->ops.at[o->arg[2]].guard != NO_OP;
+  return (o->code == OP_INDEX && s->indices.at[o->value].count == 1) ||
+         (o->code == OP_NOT && o->type == T_BOOL);
+}
+
 /* The share of the runs in which an operation is not jumped over. */
 static double share_of_runs(const variant *v, const branch *branches, int at) {
   const double seldom = 0.02;
-  if (only_serves_stopping(v, &v->site->statement->ops.at[at]))
+  if (only_serves_stopping(v, &v->site->statement->ops.at[at]) || is_left_to_branches(v, at))
     return 0;
   if (v->model->by_compiler && v->lanes == 1 &&
       !stop_is_possible(v->model->nest, v->site->leaf->parent->counter) &&

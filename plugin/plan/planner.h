@@ -63,7 +63,9 @@ enum {
   MAY_PEEL = 8,
   MAY_SPECULATE = 16,
   MAY_REVERSE = 32,
-  MAY_DO_ALL = 63
+  MAY_UNSWITCH = 64,
+  MAY_SKEW = 128,
+  MAY_DO_ALL = 255
 };
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);

@@ -4,6 +4,7 @@
 #include "nest/statement.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MODEL_WORK = 1200000, SOLVER_WORK = 1200000 };
 enum { LARGE_BODY = 400, MANY_LOOPS = 4 };
@@ -87,6 +88,41 @@ static plan try_peeling(planner *p, const plan *from, const node *loop, unsigned
                                         : *from;
 }
 
+/* The pieces of short loops are all edge. */
+static bool has_long_pieces(site s) {
+  enum { LONG_LOOP = 16 };
+  EACH (e, s.statement->indices)
+    for (int depth = 0; depth < s.path.count; depth++)
+      if (affine_factor(e, s.path.at[depth]->counter) && s.trips[depth] > LONG_LOOP)
+        return true;
+  return false;
+}
+
+static plan try_unswitching(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  if (!has_long_pieces(model_site(&p->model, model_heaviest(&p->model, loop))))
+    return *from;
+  plan pieces = plan_then(p, from, "unswitch(%s)", loop->name);
+  return pieces.root ? search_loop(p, &pieces, loop->name, freedom & ~(MAY_UNSWITCH | MAY_PEEL))
+                     : *from;
+}
+
+/* A store that slides along with two loops, as in c[i + j], stands still in the outer one once the
+   inner one counts its cells. */
+static plan try_skewing(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  const node *leaf = model_heaviest(&p->model, loop);
+  const statement *s = leaf->statement;
+  const memref *store = statement_ref(s, &s->ops.at[s->ops.count - 1]);
+  long inner = store->scattered || !p->nest->arrays.at[store->array].rank
+                   ? 0
+                   : affine_factor(store->subscripts, leaf->parent->counter);
+  if (!inner || !affine_factor(store->subscripts, loop->counter) || leaf->parent == loop ||
+      labs(affine_factor(store->subscripts, loop->counter)) != labs(inner))
+    return *from;
+  plan skewed = plan_then(p, from, "skew(%s,%s,%ld)", leaf->parent->name, loop->name,
+                          affine_factor(store->subscripts, loop->counter) / inner);
+  return skewed.root ? search_loop(p, &skewed, loop->name, freedom & MAY_TILE) : *from;
+}
+
 static plan try_speculating(planner *p, const plan *from, const node *loop, unsigned freedom) {
   plan eager = plan_then(p, from, "speculate(%s)", loop->name);
   return eager.root ? search_loop(p, &eager, loop->name, freedom & ~MAY_SPECULATE) : *from;
@@ -168,6 +204,8 @@ static const struct {
 } strategies[] = {{try_in_place, 0, 1},
                   {try_reordering, 0, 2},
                   {try_peeling, MAY_PEEL, 1},
+                  {try_unswitching, MAY_UNSWITCH, 1},
+                  {try_skewing, MAY_SKEW, 2},
                   {try_speculating, MAY_SPECULATE, 1},
                   {try_reversing, MAY_REVERSE, 3},
                   {try_padding, MAY_TILE, 3},

@@ -32,8 +32,19 @@ static double points_along(const nest *n, const node *leaf, const variable_list 
   return points;
 }
 
+static int divisions_for(nest *n, const node *leaf, int value) {
+  const statement *s = leaf->statement;
+  bool *needed = NEW_ARRAY(n->arena, bool, s->ops.count);
+  needed[value] = true;
+  statement_mark_operands(s, needed);
+  int count = 0;
+  for (int at = 0; at <= value; at++)
+    count += needed[at] && (s->ops.at[at].code == OP_DIVIDE || s->ops.at[at].code == OP_REMAINDER);
+  return count;
+}
+
 static double inspection_cycles(nest *n, const double *parameters) {
-  enum { PER_INDEX = 3, PER_ROW = 45 };
+  enum { PER_INDEX = 3, PER_DIVISION = 8, PER_ROW = 45 };
   reference_list references = depend_list(n, n->root, NO_OP);
   double cycles = 0;
   node_list leaves = tree_statements(n, n->root);
@@ -54,7 +65,7 @@ static double inspection_cycles(nest *n, const double *parameters) {
       double points = points_along(n, r->leaf, &term->counters, parameters);
       /* Rows that are listed again and again take many passes to sort. */
       cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS || term != how.terms.at
-                              ? PER_INDEX
+                              ? PER_INDEX + PER_DIVISION * divisions_for(n, r->leaf, term->op)
                               : PER_ROW * term->counters.count * term->counters.count);
     }
   }
@@ -198,8 +209,8 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
     if (least > 1)
       require_lengths(n, leaf, parameters, shrunk(n, parameters, v, fmin(least, parameters[v] - 1)),
                       &test);
-    else if (only_repeats(n, leaf, v) && wins(c, shrunk(n, smallest, v, 1), wanted))
-      smallest = shrunk(n, smallest, v, 1);
+    if (only_repeats(n, leaf, v))
+      smallest = shrunk(n, smallest, v, least_size(c, smallest, v, wanted));
     if (least >= COMMON_SIZE)
       *neglected =
           shrunk(n, *neglected ? *neglected : parameters, v, fmin(least * 2 / 3, 2 * COMMON_SIZE));

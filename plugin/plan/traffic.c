@@ -262,7 +262,8 @@ static bool is_counted(const survey *v, const family *f, const node *t) {
         other->pack_depth == f->pack_depth &&
         __builtin_popcount(other->moving) >= __builtin_popcount(f->moving) &&
         (other->site->leaf->parent != f->site->leaf->parent ||
-         same_terms(v->model->nest, other->ref, f->ref)))
+         (same_terms(v->model->nest, other->ref, f->ref) &&
+          !domain_excludes(&other->site->statement->domain, &f->site->statement->domain))))
       return true;
   return false;
 }

@@ -20,4 +20,5 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/table.c \
   plugin/transform/tile.c \
   plugin/transform/transform.h \
-  plugin/transform/unroll.c
+  plugin/transform/unroll.c \
+  plugin/transform/unswitch.c

@@ -9,24 +9,6 @@
 
 #include <stdlib.h>
 
-/* A condition on fewer counters that implies `condition`: each counter from the innermost to `last`
-   takes its worst bound. */
-static affine for_all(nest *n, affine condition, const node *leaf, const node *last) {
-  for (const node *loop = leaf->parent; tree_is_loop(loop) && loop != last; loop = loop->parent) {
-    long factor = affine_factor(&condition, loop->counter);
-    condition.broken |= nest_uses_in_floor(n, &condition, loop->counter);
-    if (!factor)
-      continue;
-    node alone = *loop;
-    alone.body.at = (node *[]){(node *)leaf};
-    alone.body.count = 1;
-    domain bounds = tree_shared_bounds(n, &alone, factor > 0 ? 1 : -1, &(domain){0});
-    condition = affine_substitute(condition, loop->counter,
-                                  bounds.count ? bounds.at[0] : (affine){.broken = true});
-  }
-  return condition;
-}
-
 static bool fold_leaf(schedule *s, const node *loop, node *leaf, domain *interior,
                       domain *assumed) {
   nest *n = s->nest;
@@ -37,21 +19,13 @@ static bool fold_leaf(schedule *s, const node *loop, node *leaf, domain *interio
     return true;
   leaf->statement = statement_narrow(n, folded);
   EACH (condition, away.interior) {
-    affine whole = for_all(n, *condition, leaf, loop);
+    affine whole = tree_for_all(n, *condition, leaf, loop);
     if (whole.broken || labs(affine_factor(&whole, loop->counter)) != 1)
       return false;
     if (!solver_implies(n, &folded->domain, whole))
       domain_require(n->arena, interior, whole);
   }
-  EACH (condition, away.in_range) {
-    affine whole = for_all(n, *condition, leaf, NULL);
-    bool is_free = solver_implies(n, &folded->domain, *condition);
-    if (!is_free && whole.broken)
-      return false;
-    if (!is_free)
-      domain_require(n->arena, assumed, whole);
-  }
-  return true;
+  return fold_assume_in_range(n, leaf, &away, assumed);
 }
 
 const char *transform_peel(schedule *s, const operand *operands, int count) {

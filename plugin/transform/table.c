@@ -37,6 +37,7 @@ static const struct {
     {{"split", "l", "split(LOOP)"}, transform_split},
     {{"tile", "ln*ln", "tile(LOOP,SIZE,...)"}, transform_tile},
     {{"unroll", "ln", "unroll(LOOP,FACTOR)"}, transform_unroll},
+    {{"unswitch", "l", "unswitch(LOOP)"}, transform_unswitch},
 };
 
 enum { ROW_COUNT = sizeof rows / sizeof *rows };

@@ -28,7 +28,7 @@ typedef const char *transformation(schedule *s, const operand *operands, int cou
 transformation transform_distribute, transform_fuse, transform_jam, transform_lanes,
     transform_order, transform_pack, transform_pad, transform_peel, transform_prefetch,
     transform_privatize, transform_reverse, transform_separate, transform_sink, transform_skew,
-    transform_speculate, transform_split, transform_tile, transform_unroll;
+    transform_speculate, transform_split, transform_tile, transform_unroll, transform_unswitch;
 transformation transform_decompose, transform_interchange, transform_intrinsic, transform_libcall,
     transform_promote;
 

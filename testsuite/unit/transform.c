@@ -54,6 +54,7 @@ static const example legal[] = {
     {"product", "tile(i,64); tile(i,8)", "i.t(i.t2(i(j(k(S)))))"},
     {"taps", "unroll(k,5)", "i(j(S))"},
     {"taps", "unroll(k,2)", "i(j(k*2(S)))"},
+    {"ring", "unswitch(j)", "i(j(S S S S))"},
 };
 
 #define SLANT "it would reorder the uses of a, written at line 16 and read at line 15"
@@ -84,6 +85,7 @@ static const example illegal[] = {
     {"product", "speculate(i)", "no load under a branch"},
     {"settle", "jam(k,2)", "a loop that may stop early"},
     {"product", "peel(j)", "no index in it is clamped"},
+    {"product", "unswitch(i)", "no index in it is tested"},
     {"running", "privatize(i,work)", "line 70 may use a value from an earlier iteration"},
     {"scratch", "privatize(i,b)", "do not all use the same cells"},
     {"scratch", "privatize(i,wrok)", "there is no array wrok"},
