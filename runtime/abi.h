@@ -3,11 +3,13 @@
 #ifndef CMIC_RUNTIME_ABI_H
 #define CMIC_RUNTIME_ABI_H
 
+#include <pthread.h>
 #include <stdint.h>
+#include <time.h>
 
 #define RUNTIME_FILE "runtime.so"
 /* The number changes with the types below, so that old objects are refused and not misread. */
-#define RUNTIME_ATTACH "cmic_attach_3"
+#define RUNTIME_ATTACH "cmic_attach_4"
 
 enum { RUNTIME_MOST_VALUES = 96 };
 
@@ -20,7 +22,7 @@ enum { RUNTIME_MOST_VALUES = 96 };
    has none. */
 enum { SITE_ORIGINAL = 'o', SITE_TRANSFORMED = 't', SITE_NOT_LIFTED = 'n' };
 
-/* One copy of a nest in the program. The plugin sets the strings; the rest is the runtime's.
+/* One copy of a nest in the program. The plugin sets all but the last two members.
 
    `script`, unless it is null, tells how to find the values that fix a call's sizes and addresses.
    It starts with two numbers: the nest's inputs, which `enter` is given, and those values. Words in
@@ -28,6 +30,7 @@ enum { SITE_ORIGINAL = 'o', SITE_TRANSFORMED = 't', SITE_NOT_LIFTED = 'n' };
    takes the next value, and sN and uN read it, signed or not, from the N bytes at an address. */
 typedef struct {
   const char *name, *about, *script;
+  uintptr_t is_bounded; /* calls of about the same `size` take about as long */
   uintptr_t index, record;
 } runtime_site;
 
@@ -38,16 +41,27 @@ typedef struct {
   uint64_t *calls;
 } runtime_gate;
 
-/* `gate` is the site's thread-local pointer, for `enter` to set; it is null if the nest's time does
-   not follow from `size`. The inputs come last, as the bits of an int64_t. `leave` gets what
-   `enter` returned. A call that ends by exception or longjmp never leaves. */
+/* `gate` is the site's thread-local pointer, for `enter` to set. `size` has the bits of all loop
+   bounds that are known on entry. The inputs come last, as the bits of an int64_t. `leave` gets
+   what `enter` returned. A call that ends by exception or longjmp never leaves. */
 typedef struct {
   int64_t (*enter)(runtime_site *site, runtime_gate **gate, uint64_t size, ...);
   void (*leave)(runtime_site *site, int64_t token);
 } runtime_hooks;
 
-/* Fills in an object's hooks, or leaves them null if nothing can be recorded. `at_exit` is the
-   program's own atexit: a static program runs no destructors of the libraries that it opened. */
-void cmic_attach_3(runtime_hooks *hooks, int (*at_exit)(void (*)(void)));
+/* A static program opens the runtime with a second C library, which knows nothing of the program's
+   exit, forks and thread keys, and has no fast clock. So each object hands over its own. */
+typedef struct {
+  int (*at_exit)(void (*)(void));
+  int (*at_fork)(void (*)(void), void (*)(void), void (*)(void));
+  int (*create_key)(pthread_key_t *, void (*)(void *));
+  int (*set_key)(pthread_key_t, const void *);
+  int (*get_time)(clockid_t, struct timespec *);
+} runtime_libc;
+
+#define RUNTIME_LIBC atexit, pthread_atfork, pthread_key_create, pthread_setspecific, clock_gettime
+
+/* Fills in an object's hooks, or leaves them null if nothing can be recorded. */
+void cmic_attach_4(runtime_hooks *hooks, const runtime_libc *own);
 
 #endif

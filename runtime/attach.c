@@ -19,6 +19,11 @@
 static ledger *book;
 static runtime_hooks started;
 static pid_t printer;
+static runtime_libc libc;
+
+static bool is_static(void) { return !getauxval(AT_BASE); }
+
+static void print_table(void);
 
 static void start(void) {
   const char *folder = secure_getenv(LEDGER_VARIABLE);
@@ -29,8 +34,10 @@ static void start(void) {
     dprintf(STDERR_FILENO, "cmic: no profile: cannot record in %s: %m\n", folder ?: "memory");
     return;
   }
-  started = meter_start(book);
+  started = meter_start(book, &libc);
   printer = folder ? 0 : getpid();
+  if (printer && is_static())
+    libc.at_exit(print_table);
 }
 
 /* Notes which file holds `address`, so that the tuner knows what a command really runs. */
@@ -46,18 +53,16 @@ static void record_module(const void *address) {
     ledger_add(book, RECORD_MODULE, path, 0);
 }
 
-static void print_table(void);
-
-__attribute__((visibility("default"))) void cmic_attach_3(runtime_hooks *hooks,
-                                                          int (*at_exit)(void (*)(void))) {
+/* An object may be closed again, and its functions with it, unless the program is static. */
+__attribute__((visibility("default"))) void cmic_attach_4(runtime_hooks *hooks,
+                                                          const runtime_libc *own) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved = errno;
+  if (!libc.at_exit)
+    libc = is_static() ? *own : (runtime_libc){RUNTIME_LIBC};
   pthread_once(&once, start);
   if (book)
     record_module(hooks);
-  static bool registered;
-  if (printer && !getauxval(AT_BASE) && !__atomic_test_and_set(&registered, __ATOMIC_RELAXED))
-    at_exit(print_table);
   *hooks = started;
   errno = saved;
 }

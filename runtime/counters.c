@@ -59,7 +59,7 @@ static const char *load(void) {
   if (dlsym(RTLD_DEFAULT, "PAPI_library_init"))
     return "the program uses PAPI itself, and keeps the counters";
   if (!getauxval(AT_BASE))
-    return "a static program cannot load PAPI";
+    return "a static program cannot load PAPI; link without -static to count";
   library = dlmopen(LM_ID_NEWLM, CMIC_PAPI_LIBRARY, RTLD_NOW);
   if (!library)
     return dlerror();

@@ -3,23 +3,25 @@
    open calls, so recursion, exceptions and longjmp cannot confuse it.
 
    While a nest's calls are short, one in PERIOD reads the precise clock and stands for them all.
-   The others read the kernel's tick count, which is cheap and catches a long call among them; or,
-   if their size shows that they are short, they pass through the gate and never come here. */
+   The others read the kernel's tick count, which is cheaper and catches a long call among them.
+   They pass through the gate instead, and never come here, if their size shows that they are short,
+   or if they are so frequent that even the ticks would slow the program. */
 #include "runtime/meter.h"
 
 #include "runtime/counters.h"
 #include "runtime/wish.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum { MOST_SITES = 1 << 16, PERIOD = 256, BATCH = 512, SHORT_CALL_NS = 4000 };
 
 /* A short call of a larger size must have been between two large bounds, which say nothing. */
 enum { LARGEST_SHORT_SIZE = 4096 };
+
+/* So many calls may read the ticks, and one more for each such stretch of the program's time. */
+enum { FREE_TICKS = 50000, TICKS_GAP_NS = 3000 };
 
 /* Reading counters takes microseconds, so a nest must run this long between two counted calls. */
 enum { COUNTING_GAP_NS = 400000 };
@@ -37,9 +39,9 @@ typedef struct {
   uint64_t size;       /* of the latest call */
   uint64_t short_size; /* the largest of a call that was short */
   int64_t charged;     /* the thread's, when the latest call began */
-  int64_t batch_ns;
+  int64_t birth, batch_ns;
   uint32_t batch_calls;
-  bool sampling, lifted;
+  bool sampling, lifted, is_bounded;
   bool encloses; /* other nests run inside it, and the counters would include them */
 } meter;
 
@@ -55,6 +57,7 @@ typedef struct thread {
 } thread;
 
 static ledger *book;
+static runtime_libc libc;
 static thread *threads;
 static uintptr_t sites;
 static pthread_key_t exit_key;
@@ -63,7 +66,7 @@ static __thread thread *self __attribute__((tls_model("initial-exec")));
 
 static int64_t read_clock(clockid_t clock) {
   struct timespec t;
-  clock_gettime(clock, &t);
+  libc.get_time(clock, &t);
   return t.tv_sec * 1000000000 + t.tv_nsec;
 }
 
@@ -98,7 +101,7 @@ static void forget_threads(void) {
   for (uintptr_t i = 1; self && i <= sites && i < MOST_SITES; i++)
     self->meters[i].gate.limit = 0;
   threads = self = NULL;
-  pthread_setspecific(exit_key, NULL);
+  libc.set_key(exit_key, NULL);
   counters_forget();
 }
 
@@ -123,6 +126,8 @@ static void start_meter(meter *m, runtime_site *site) {
   examples_start(&m->examples, book, site);
   wishes_start(&m->wishes, site);
   m->lifted = strchr(site->about, '\n')[-1] != SITE_NOT_LIFTED;
+  m->is_bounded = site->is_bounded;
+  m->birth = read_clock(CLOCK_MONOTONIC_COARSE);
   m->gate.calls = &r->calls;
   m->record = r;
 }
@@ -131,7 +136,7 @@ static void start_meter(meter *m, runtime_site *site) {
 __attribute__((noinline, cold)) static void prepare(runtime_site *site) {
   int saved = errno;
   if (!self && (self = claim_thread())) {
-    pthread_setspecific(exit_key, self);
+    libc.set_key(exit_key, self);
     counters_open(&self->counters, book);
   }
   if (self && number_site(site) && !self->meters[site->index].record)
@@ -175,8 +180,7 @@ static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...
   meter *m = find_meter(site) ?: (prepare(site), find_meter(site));
   if (!m)
     return 0;
-  if (gate)
-    *gate = &m->gate;
+  *gate = &m->gate;
   m->record->calls++;
   m->size = size;
   va_list arguments;
@@ -193,11 +197,18 @@ static int64_t enter(runtime_site *site, runtime_gate **gate, uint64_t size, ...
   return own_clock(self, kind) * KINDS + kind;
 }
 
+static bool needs_no_ticks(const meter *m) {
+  if (m->is_bounded && m->short_size < LARGEST_SHORT_SIZE)
+    return true;
+  uint64_t age = read_clock(CLOCK_MONOTONIC_COARSE) - m->birth;
+  return m->record->calls > FREE_TICKS + age / TICKS_GAP_NS;
+}
+
 static void set_gate(meter *m, int64_t ns) {
   if (ns < SHORT_CALL_NS && m->size > m->short_size)
     m->short_size = m->size;
-  bool lets_pass = m->sampling && !m->wishes.open;
-  m->gate.limit = lets_pass && m->short_size < LARGEST_SHORT_SIZE ? 2 * m->short_size + 1 : 0;
+  bool lets_pass = m->sampling && !m->wishes.open && needs_no_ticks(m);
+  m->gate.limit = !lets_pass ? 0 : m->short_size > INT64_MAX ? UINT64_MAX : 2 * m->short_size + 1;
 }
 
 static void decide_sampling(meter *m, int64_t ns) {
@@ -256,13 +267,14 @@ static int64_t measure_clock_cost(void) {
   return least / 32;
 }
 
-runtime_hooks meter_start(ledger *l) {
+runtime_hooks meter_start(ledger *l, const runtime_libc *functions) {
   struct timespec tick;
+  libc = *functions;
   clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
   two_ticks = 2 * tick.tv_nsec - tick.tv_nsec / 8; /* ticks vary a little in length */
   clock_cost = measure_clock_cost();
   book = l;
-  pthread_key_create(&exit_key, release_thread);
-  pthread_atfork(NULL, NULL, forget_threads);
+  libc.create_key(&exit_key, release_thread);
+  libc.at_fork(NULL, NULL, forget_threads);
   return (runtime_hooks){enter, leave};
 }

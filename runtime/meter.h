@@ -6,6 +6,6 @@
 #include "runtime/ledger.h"
 
 /* Call it once. The hooks record into `l`, from any thread, fork or signal handler. */
-runtime_hooks meter_start(ledger *l);
+runtime_hooks meter_start(ledger *l, const runtime_libc *functions);
 
 #endif

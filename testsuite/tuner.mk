@@ -11,7 +11,10 @@ check_PROGRAMS += testsuite/unit/samples
 testsuite_unit_samples_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
 testsuite_unit_samples_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 
-.PHONY: check-kills bench-no-gain
+.PHONY: check-kills bench-no-gain bench-profile
+bench-profile: all
+	@$(TEST_ENV) $(srcdir)/testsuite/codelets/profile-overhead
+
 bench-no-gain: all
 	@$(TEST_ENV) $(srcdir)/testsuite/codelets/no-gain
 

@@ -42,13 +42,12 @@ class size_search {
 public:
   size_search(class loop *root, std::vector<tree> *sizes) : root(root), sizes(sizes) {}
 
+  /* Adds the block's sizes, and says whether nothing else decides how long it runs. */
   bool accepts(basic_block block) {
+    bool known = block != block->loop_father->header || is_bounded(block->loop_father);
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (may_take_long(gsi_stmt(at)))
-        return false;
-    if (block->flags & BB_IRREDUCIBLE_LOOP)
-      return false;
-    return block != block->loop_father->header || is_bounded(block->loop_father);
+      known &= !may_take_long(gsi_stmt(at));
+    return known && !(block->flags & BB_IRREDUCIBLE_LOOP);
   }
 
 private:
@@ -58,25 +57,25 @@ private:
 
   bool is_bounded(class loop *loop) {
     auto_vec<edge> exits = get_loop_exit_edges(loop);
+    bool bounded = !exits.is_empty();
     for (edge exit : exits) {
       gimple_stmt_iterator last = gsi_last_bb(exit->src);
       auto *test = gsi_end_p(last) ? nullptr : dyn_cast<gcond *>(gsi_stmt(last));
-      if (!test || !(follows_walk(loop, gimple_cond_lhs(test), gimple_cond_rhs(test)) ||
-                     follows_walk(loop, gimple_cond_rhs(test), gimple_cond_lhs(test)) ||
-                     follows_operands(test)))
-        return false;
+      bounded &= test && (follows_walk(loop, gimple_cond_lhs(test), gimple_cond_rhs(test)) ||
+                          follows_walk(loop, gimple_cond_rhs(test), gimple_cond_lhs(test)) ||
+                          follows_operands(test));
     }
-    return !exits.is_empty();
+    return bounded;
   }
 
   bool follows_operands(gimple *statement) {
     use_operand_p use = nullptr;
     ssa_op_iter uses;
+    bool all = true;
     FOR_EACH_PHI_OR_STMT_USE(use, statement, uses, SSA_OP_USE) {
-      if (!follows(USE_FROM_PTR(use)))
-        return false;
+      all &= follows(USE_FROM_PTR(use));
     }
-    return true;
+    return all;
   }
 
   bool follows(tree value) {
@@ -172,8 +171,9 @@ private:
 bool profile_find_sizes(class loop *loop, std::vector<tree> *sizes) {
   size_search search(loop, sizes);
   basic_block *body = get_loop_body(loop);
-  bool known = std::all_of(body, body + loop->num_nodes,
-                           [&](basic_block block) { return search.accepts(block); });
+  bool known = true;
+  for (unsigned i = 0; i < loop->num_nodes; i++)
+    known &= search.accepts(body[i]);
   free(body);
   return known;
 }

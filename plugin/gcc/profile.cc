@@ -24,10 +24,12 @@ tree hooks; /* the unit's runtime_hooks, once a loop needs them */
 const ggc_root_tab roots[] = {{&hooks, 1, sizeof(tree), gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
                               LAST_GGC_ROOT_TAB};
 
-tree string_literal(const char *text) { return build_string_literal(strlen(text) + 1, text); }
+tree string_literal(const char *text) {
+  return text ? build_string_literal(strlen(text) + 1, text) : null_pointer_node;
+}
 
-/* A static variable of pointers, the first of which lead to `texts`. */
-tree new_pointers(const char *prefix, size_t bytes, std::initializer_list<const char *> texts = {},
+/* A static variable of pointers, the first of which have these values. */
+tree new_pointers(const char *prefix, size_t bytes, const std::vector<tree> &values = {},
                   bool per_thread = false) {
   tree type = build_array_type_nelts(ptr_type_node, bytes / sizeof(void *));
   tree variable = build_decl(UNKNOWN_LOCATION, VAR_DECL, create_tmp_var_name(prefix), type);
@@ -35,10 +37,9 @@ tree new_pointers(const char *prefix, size_t bytes, std::initializer_list<const 
   TREE_STATIC(variable) = TREE_ADDRESSABLE(variable) = TREE_USED(variable) = 1;
   DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = 1;
   vec<constructor_elt, va_gc> *elements = nullptr;
-  for (const char *text : texts)
+  for (tree value : values)
     CONSTRUCTOR_APPEND_ELT(elements, size_int(vec_safe_length(elements)),
-                           text ? fold_convert(ptr_type_node, string_literal(text))
-                                : null_pointer_node);
+                           fold_convert(ptr_type_node, value));
   DECL_INITIAL(variable) = build_constructor(type, elements);
   TREE_STATIC(DECL_INITIAL(variable)) = 1;
   if (per_thread)
@@ -93,6 +94,18 @@ tree report_failure() {
                          string_literal("cmic: no profile: %s\n"), build_call_expr(why, 0));
 }
 
+#define SPELL(...) #__VA_ARGS__
+#define SPELL_OUT(...) SPELL(__VA_ARGS__)
+
+tree new_libc() {
+  char names[] = SPELL_OUT(RUNTIME_LIBC);
+  tree type = build_varargs_function_type_list(integer_type_node, nullptr);
+  std::vector<tree> functions;
+  for (char *rest = names, *name; (name = strtok_r(rest, ", ", &rest));)
+    functions.push_back(build_fold_addr_expr(build_fn_decl(name, type)));
+  return new_pointers("cmic_libc", sizeof(runtime_libc), functions);
+}
+
 /* Runs between two passes: making a function in the middle of one is not safe. */
 void add_constructor(void *, void *) {
   static bool added;
@@ -106,10 +119,8 @@ void add_constructor(void *, void *) {
   tree attach = find_attach();
   tree type = build_pointer_type(
       build_function_type_list(void_type_node, ptr_type_node, ptr_type_node, nullptr));
-  tree at_exit =
-      build_fn_decl("atexit", build_function_type_list(integer_type_node, ptr_type_node, nullptr));
   tree call = build_call_nary(void_type_node, fold_convert(type, attach), 2,
-                              build_fold_addr_expr(hooks), build_fold_addr_expr(at_exit));
+                              build_fold_addr_expr(hooks), build_fold_addr_expr(new_libc()));
   cgraph_build_static_cdtor('I', if_set(attach, call, report_failure()),
                             MAX_RESERVED_INIT_PRIORITY);
   pop_cfun();
@@ -250,26 +261,29 @@ tree input_value(const translation &source, long number, bool transformed) {
   return fold_convert(uint64_type_node, input);
 }
 
-/* Returns the token. */
-tree add_enter(class loop *loop, tree site, const std::vector<tree> &values) {
-  tree token_type = long_long_integer_type_node, word = uint64_type_node;
-  std::vector<tree> sizes;
-  bool gated = profile_find_sizes(loop, &sizes);
-  chain code(split_edge(loop_preheader_edge(loop)));
-  tree gate = null_pointer_node, size = build_zero_cst(word);
-  if (gated) {
-    for (tree one : sizes)
-      size = compute(code.block, fold_build2(BIT_IOR_EXPR, word, size, fold_convert(word, one)));
-    tree variable = new_pointers("cmic_gate", sizeof(runtime_gate *), {}, true);
-    tree passed = add_gate(code, variable, size);
-    code.require(build2(EQ_EXPR, boolean_type_node, passed, boolean_false_node),
-                 profile_probability::unlikely());
-    gate = build_fold_addr_expr(variable);
+tree join_sizes(basic_block block, const std::vector<tree> &sizes) {
+  tree word = uint64_type_node, all = build_zero_cst(word);
+  for (tree size : sizes) {
+    tree bits = fold_convert(word, fold_convert(unsigned_type_for(TREE_TYPE(size)), size));
+    all = compute(block, fold_build2(BIT_IOR_EXPR, word, all, bits));
   }
+  return all;
+}
+
+/* Returns the token. */
+tree add_enter(class loop *loop, tree site, const std::vector<tree> &sizes,
+               const std::vector<tree> &values) {
+  tree token_type = long_long_integer_type_node, word = uint64_type_node;
+  chain code(split_edge(loop_preheader_edge(loop)));
+  tree size = join_sizes(code.block, sizes);
+  tree gate = new_pointers("cmic_gate", sizeof(runtime_gate *), {}, true);
+  tree passed = add_gate(code, gate, size);
+  code.require(build2(EQ_EXPR, boolean_type_node, passed, boolean_false_node),
+               profile_probability::unlikely());
   tree enter = load_hook(code.block, ENTER), token = make_ssa_name(token_type);
   code.require(enter);
   auto_vec<tree> arguments;
-  for (tree argument : {build_fold_addr_expr(site), gate, size})
+  for (tree argument : {build_fold_addr_expr(site), build_fold_addr_expr(gate), size})
     arguments.safe_push(compute(code.block, argument));
   for (tree value : values)
     arguments.safe_push(compute(code.block, value));
@@ -307,13 +321,15 @@ void profile_wrap(class loop *loop, const identity &name, const translation &sou
     return;
   need_hooks();
   const char *script = lifted ? capture_script(lifted, RUNTIME_MOST_VALUES) : nullptr;
-  std::vector<tree> values;
+  std::vector<tree> sizes, values;
+  bool is_bounded = profile_find_sizes(loop, &sizes);
   for (long i = 0; script && i < lifted->inputs.count; i++)
     values.push_back(input_value(source, i, !outcome.reason));
   tree site = new_pointers("cmic_site", sizeof(runtime_site),
-                           {name.name, about(name, lifted, outcome).c_str(), script});
+                           {string_literal(name.name), string_literal(about(name, lifted, outcome).c_str()),
+ string_literal(script), size_int(is_bounded)});
   auto_vec<edge> exits = get_loop_exit_edges(loop);
-  tree token = add_enter(loop, site, values);
+  tree token = add_enter(loop, site, sizes, values);
   for (edge exit : exits)
     if (!(exit->flags & EDGE_COMPLEX))
       add_leave(exit, site, token);

@@ -13,7 +13,7 @@ void profile_wrap(class loop *loop, const identity &name, const translation &sou
                   const decision &outcome);
 
 /* profile-size.cc: finds expressions, safe to compute before a loop, for the integers that decide
-   how long it runs. Returns false if calls or other data have a say. */
+   how long it runs. Returns false if calls or other data have a say too. */
 bool profile_find_sizes(class loop *loop, std::vector<tree> *sizes);
 
 #endif

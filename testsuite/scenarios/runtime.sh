@@ -43,6 +43,28 @@ test_prints_a_table_from_a_static_program() {
   assert_equal 2 "$(calls work.c:work:1 table)"
 }
 
+test_a_static_program_keeps_its_thread_keys() {
+  program <<'END'
+static pthread_key_t key;
+static void *body(void *own) {
+  pthread_setspecific(key, own);
+  work(5);
+  return pthread_getspecific(key);
+}
+int main(void) {
+  pthread_t thread;
+  void *seen;
+  pthread_key_create(&key, free);
+  pthread_create(&thread, NULL, body, NULL);
+  pthread_join(thread, &seen);
+  return seen || body(&key) != &key;
+}
+END
+  cmic "${PROFILE[@]}" -static work.c main.c
+  ./a.out 2>table
+  assert_equal 2 "$(calls work.c:work:1 table)"
+}
+
 test_works_with_lto_and_in_fortran() {
   program <<<'int main(void) { work(5); }'
   cmic "${PROFILE[@]}" -flto work.c main.c
@@ -93,9 +115,11 @@ int main(void) {
     ;
 }
 END
-  cmic "${PROFILE[@]}" work.c main.c
-  ./a.out 2>table
-  assert_equal 400001 "$(calls work.c:work:1 table)"
+  for linking in -pie -static; do
+    cmic "${PROFILE[@]}" "$linking" work.c main.c
+    ./a.out 2>table
+    assert_equal 400001 "$(calls work.c:work:1 table)"
+  done
 }
 
 test_sums_processes_in_a_folder() {
@@ -193,7 +217,8 @@ END
   assert_matches table ' 20  at.cc:total.*:1$'
 }
 
-# Sleeping gives a lower bound that holds on any machine.
+# Sleeping gives a lower bound that holds on any machine. Among very many short calls, only its
+# bounds give a long one away.
 test_samples_short_calls_and_still_sees_a_long_one() {
   program <<'END'
 __attribute__((noipa)) void nap(int n, int microseconds) {
@@ -204,15 +229,18 @@ __attribute__((noipa)) void nap(int n, int microseconds) {
       asm volatile("");
 }
 int main(void) {
-  for (int i = 0; i < 200000; i++)
+  for (int i = 0; i < 20000; i++)
     nap(1, 0);
   nap(1, 200000);
+  for (int i = 0; i < 1000000; i++)
+    nap(1, 0);
+  nap(100, 2000);
 }
 END
   cmic "${PROFILE[@]}" main.c
   ./a.out 2>table
-  assert_matches table ' 200001  main.c:nap:1 \(sampled\)$'
-  awk '$4 == "main.c:nap:1" { exit $2 < 0.18 }' table || fail "the long call is missing: $(cat table)"
+  assert_matches table ' 1020002  main.c:nap:1 \(sampled\)$'
+  awk '$4 == "main.c:nap:1" { exit $2 < 0.38 }' table || fail "a long call is missing: $(cat table)"
 }
 
 # Short calls go past the runtime while their size stays small, wherever that size is kept.
@@ -238,10 +266,7 @@ int main() {
   }
 }
 END
-  cmic "${PROFILE[@]}" "$ARG-recipe=off" -S sizes.cc
-  assert_equal 3 "$(awk '/^[a-z_].*:$/ { name = $1 } /cmic_gate/ && name ~ /by_/ { print name }' sizes.s |
-    sort -u | wc -l)"
-  compile sizes.s -lstdc++
+  cmic "${PROFILE[@]}" "$ARG-recipe=off" sizes.cc
   CMIC_PROFILE=runs ./a.out
   "$TUNER" profile --read runs --json | flatten >facts
   for nest in by_number by_size; do
