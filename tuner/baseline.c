@@ -29,10 +29,9 @@ static bool run(const options *o, const workspace *w, builder *b, bool counting,
   return true;
 }
 
-bool baseline_profile(const options *o, const workspace *w, builder *b, const calibration *machine,
-                      catalog *described, sample *s, GError **error) {
+bool baseline_profile(const options *o, const workspace *w, builder *b, catalog *described, sample *s, GError **error) {
   progress_note("building and profiling the original program");
-  if (!build(b, &(variant){NESTS_OFF, .profile = true, .machine = machine}, described,
+  if (!build(b, &(variant){NESTS_OFF, .profile = true}, described,
              o->budget > 0 ? o->budget : INFINITY, error) ||
       !run(o, w, b, true, s, error))
     return false;
@@ -77,12 +76,13 @@ static void keep_fastest(sample *s, const sample *again) {
     t->seconds = fmin(t->seconds, sample_seconds(again, t->name));
 }
 
-static void list_modules(session *s) {
+static bool keep_build(const session *s, const sample *ran, stash *kept, GError **error) {
   arena *a = s->workspace->arena;
-  g_autofree const char **paths =
-      (const char **)g_hash_table_get_keys_as_array(s->bare.modules, NULL);
+  g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(ran->modules, NULL);
+  texts modules = {0};
   for (const char **path = paths; *path; path++)
-    PUSH(a, s->modules, arena_printf(a, "%s", *path));
+    PUSH(a, modules, arena_printf(a, "%s", *path));
+  return stash_take(s->workspace, modules, kept, error);
 }
 
 /* A program may not bear the pause, if it has time limits of its own. */
@@ -106,7 +106,7 @@ static bool measure_bare(session *s, GError **error) {
   progress_note("building and profiling it with cmic's default plans");
   if (!build(s->builder, &(variant){NESTS_ON, .profile = true}, &s->described, s->end, error) ||
       !run(s->options, s->workspace, s->builder, false, &s->bare, error) ||
-      !run_again(s, &again, error))
+      !keep_build(s, &s->bare, &s->kept_bare, error) || !run_again(s, &again, error))
     return false;
   double start = budget_now();
   if (!program_check(s->options, s->workspace, 0, error))
@@ -115,13 +115,12 @@ static bool measure_bare(session *s, GError **error) {
   s->run_limit = LIMIT_FACTOR * s->bare.used.wall + LIMIT_SLACK;
   learn_output(s, &again);
   keep_fastest(&s->bare, &again);
-  list_modules(s);
   return true;
 }
 
 bool baseline_measure(session *s, GError **error) {
-  if (!baseline_profile(s->options, s->workspace, s->builder, &s->machine, &s->calibrated,
-                        &s->original, error) ||
+  if (!baseline_profile(s->options, s->workspace, s->builder, &s->described, &s->original, error) ||
+      !keep_build(s, &s->original, &s->kept_original, error) ||
       !program_check(s->options, s->workspace, 0, error))
     return false;
   if (measure_bare(s, error))

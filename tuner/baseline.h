@@ -4,12 +4,10 @@
 
 #include "tuner/session.h"
 
-/* Builds and runs the untransformed program. Fails if none of its nests ran. The candidates in
-   `described` are for this machine. */
-bool baseline_profile(const options *o, const workspace *w, builder *b, const calibration *machine,
-                      catalog *described, sample *s, GError **error);
+/* Builds and runs the untransformed program. Fails if none of its nests ran. */
+bool baseline_profile(const options *o, const workspace *w, builder *b, catalog *described, sample *s, GError **error);
 
-/* Fills in the session from `calibrated` to `codelets`. */
+/* Fills in the session from `described` to `codelets`. */
 bool baseline_measure(session *s, GError **error);
 
 #endif

@@ -135,10 +135,11 @@ static bool store_result(session *s, const target *t, const char *text, const co
 bool bench_measure(session *s, target *t, const point *points, int count, GError **error) {
   arena *a = arena_new();
   contender *all = NEW_ARRAY(a, contender, count);
-  double scale = 0;
+  double scale = 0, start = budget_now();
   for (int i = 0; i < count; i++)
     all[i].recipe = &points[i].recipe;
   bool going = find_scale(t, &scale, error) && stubs_build(s, a, t->codelets, all, count, error);
+  t->build_seconds += ((budget_now() - start) / count - t->build_seconds) / (t->build_seconds > 0 ? 4 : 1);
   for (int i = 0; i < count; i++)
     if (!all[i].failure && !is_incumbent(a, t, points[i].text))
       all[i].failure = filter_objection(all[i].survey, t->yardstick.survey);
@@ -156,7 +157,7 @@ double bench_seconds_wanted(const target *t) {
   for (int i = 0; t->yardstick.seconds && i < t->codelets->codelets.count; i++)
     round += t->yardstick.seconds[i];
   round *= FINALISTS + 1;
-  return 1.5 + CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
+  return 1 + (FINALISTS + 1) * t->build_seconds + CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
 }
 
 /* The standing choice comes first, if there is one. */
@@ -210,5 +211,6 @@ bool bench_choose(const session *s, target *t, GError **error) {
   if (!winner && (t->chosen || !t->races_default))
     return true;
   t->predicted_recipe = t->chosen;
+  t->predicted_ratio = winner ? winner->ratio : 1;
   return model_predict(s, t, winner ?: &t->yardstick, error);
 }

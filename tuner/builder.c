@@ -79,7 +79,7 @@ void builder_spell_recipe(arena *a, const char *selector, const recipe *r, texts
     PUSH(a, *arguments, arena_printf(a, BUILDER_ARGUMENT "%s.%s=%ld", selector, p->name, p->value));
 }
 
-static texts list_arguments(arena *a, const builder *b, const variant *v, const char *machine) {
+static texts list_arguments(arena *a, const builder *b, const variant *v) {
   texts arguments = {0};
   if (v->plugin != WITHOUT_PLUGIN)
     PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
@@ -91,8 +91,6 @@ static texts list_arguments(arena *a, const builder *b, const variant *v, const 
     PUSH(a, arguments, BUILDER_ARGUMENT "recipe=off");
   if (v->profile)
     PUSH(a, arguments, BUILDER_ARGUMENT "profile");
-  if (v->machine)
-    PUSH(a, arguments, arena_printf(a, BUILDER_ARGUMENT "machine=%s", machine));
   EACH (c, v->choices)
     if (c->recipe)
       builder_spell_recipe(a, c->nest->key, c->recipe, &arguments);
@@ -102,11 +100,9 @@ static texts list_arguments(arena *a, const builder *b, const variant *v, const 
 static bool write_arguments(const builder *b, const variant *v, GError **error) {
   arena *a = arena_new();
   const char *path = arena_printf(a, "%s/" WRAP_ARGUMENTS, b->folder);
-  const char *machine = arena_printf(a, "%s/machine.cfg", b->folder);
-  texts arguments = list_arguments(a, b, v, machine);
+  texts arguments = list_arguments(a, b, v);
   bool written =
-      files_reset_folder(b->folder, error) &&
-      (!v->machine || g_file_set_contents(machine, calibration_text(a, v->machine), -1, error));
+      files_reset_folder(b->folder, error);
   EACH (argument, arguments)
     written = written && files_append_string(path, *argument, error);
   arena_free(a);

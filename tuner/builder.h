@@ -2,7 +2,6 @@
 #ifndef CMIC_TUNER_BUILDER_H
 #define CMIC_TUNER_BUILDER_H
 
-#include "plan/calibration.h"
 #include "tuner/catalog.h"
 #include "tuner/options.h"
 #include "tuner/workspace.h"
@@ -21,9 +20,7 @@ typedef struct {
   enum { WITHOUT_PLUGIN, NESTS_OFF, NESTS_ON } plugin;
   bool profile;
   choices choices;
-  const calibration
-      *machine;     /* for the cost model, or NULL to let it guess as the bare flag does */
-  bool undescribed; /* for a whole build: it spares the plugin the search for candidates */
+  bool undescribed; /* for a whole build whose nests are known already */
 } variant;
 
 typedef struct builder builder;

@@ -202,7 +202,6 @@ static bool prepare_set(const session *s, codelet_set *set, GString *all, GError
       return false;
   if (!stubs_build(s, s->workspace->arena, set, &untransformed, 1, error))
     return false;
-  set->target = untransformed.target;
   EACH (c, classes)
     if (!untransformed.builds[c->codelet.source].library)
       set->failure = untransformed.failure ?: "one of its copies has no untransformed kernel";

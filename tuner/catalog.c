@@ -50,7 +50,7 @@ static const char *read_candidates(arena *a, const config_setting_t *root, recip
 }
 
 /* The copy that offers most speaks for the nest. */
-static void merge(catalog *c, description copy, const char *text, char **facts) {
+static void merge(catalog *c, description copy, char **facts) {
   description *d = g_hash_table_lookup(c->by_name, copy.name);
   if (!d) {
     d = arena_copy(c->arena, &copy, sizeof copy);
@@ -61,6 +61,8 @@ static void merge(catalog *c, description copy, const char *text, char **facts) 
   d->applied = d->applied ?: copy.applied;
   if (copy.candidates.count > d->candidates.count) {
     d->candidates = copy.candidates;
+    d->text = copy.text;
+    d->target = copy.target;
     d->steered = copy.steered;
     d->decompose = copy.decompose;
     d->applied = copy.applied ?: d->applied;
@@ -69,7 +71,7 @@ static void merge(catalog *c, description copy, const char *text, char **facts) 
   g_autofree char *flags = g_strjoinv(" ", facts + 2);
   d->driver = arena_printf(c->arena, "%s", facts[1]);
   PUSH(c->arena, d->products, arena_printf(c->arena, "%s", facts[0]));
-  PUSH(c->arena, d->traits, arena_printf(c->arena, "%s\n%s", flags, text ?: ""));
+  PUSH(c->arena, d->traits, arena_printf(c->arena, "%s\n%s", flags, copy.text ?: ""));
 }
 
 static bool read_description(catalog *c, const char *path, char **facts, GError **error) {
@@ -87,7 +89,8 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
                       .path = text_of(a, root, "path"),
                       .last_line = (int)number_of(root, "last_line"),
                       .line = (int)number_of(root, "line"),
-                      .lifted = config_setting_get_member(root, "text") != NULL,
+                      .text = text_of(a, root, "text"),
+.target = text_of(a, root, "target"),
                       .steered = is_set(root, "steered"),
                       .vouched = is_set(root, "vouched"),
                       .decompose = is_set(root, "decompose"),
@@ -100,7 +103,7 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
   const char *wrong = read_candidates(a, root, &copy.candidates);
   if (wrong)
     return error_set(error, ERROR_FATAL, "%s: %s", path, wrong);
-  merge(c, copy, text_of(a, root, "text"), facts);
+  merge(c, copy, facts);
   return true;
 }
 

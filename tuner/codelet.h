@@ -30,7 +30,6 @@ typedef struct {
   const description *nest;
   const char *failure; /* why it has no codelets, or NULL */
   const char *folder;
-  const char *target; /* the plainest instruction set that kernels are made for */
   LIST(codelet_source) sources;
   LIST(codelet) codelets;
   double scale; /* from the time of the classes to that of the nest */

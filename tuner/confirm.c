@@ -15,20 +15,26 @@ static const double trusted_share = 0.97;
 
 static const recipe off = {.off = true};
 
+/* Two runs show as much as more would of an original that is far slower and takes this long. */
+static const double long_run = 2;
+
 /* For a short race. What does not divide goes to the bare flag and the result. */
 static int rounds_left(const session *s, int program, int programs) {
-  int runs = s->options->most_runs - program_count_runs();
-  int own = program == ORIGINAL ? runs / programs : (runs + 1) / programs;
-  return CLAMP(own, 1, RACE_MOST_ROUNDS);
+  int runs = s->options->most_runs - program_count_runs(), original = runs / programs;
+  if (race_original_is_far_slower(s) && s->original.used.wall > long_run)
+    original = MIN(original, 2);
+  return CLAMP(program == ORIGINAL ? original : (runs - original) / (programs - 1), 1,
+               RACE_MOST_ROUNDS);
 }
 
 double confirm_seconds_wanted(const session *s) {
-  double seconds = PROGRAMS * builder_seconds_for_all(s->builder);
   if (!targets_are_captured(s))
-    return seconds + HEATS * builder_seconds_for_choices(s->builder) +
+    return PROGRAMS * builder_seconds_for_all(s->builder) +
+           HEATS * builder_seconds_for_choices(s->builder) +
            RACE_MOST_ROUNDS * (FINALISTS + 1 + PROGRAMS) * s->bare.used.wall +
            RACE_MOST_SLOW_ROUNDS * s->original.used.wall;
-  const double margin = 1.15;
+  const double margin = 1.2;
+  double seconds = builder_seconds_for_choices(s->builder);
   EACH (t, s->targets)
     seconds += bench_seconds_wanted(t);
   return margin * (seconds + 2 * rounds_left(s, BARE, PROGRAMS) * s->bare.used.wall +
@@ -82,7 +88,7 @@ static void judge(const session *s, int index, const entrant *heats, int count) 
 static bool enter_and_run(const session *s, entrant *entrants, int count, bool build_all,
                           double end, GError **error) {
   for (int i = 0; i < count; i++)
-    if (!race_enter(s, &entrants[i], build_all, error))
+    if (!entrants[i].build.folder && !race_enter(s, &entrants[i], build_all, error))
       return error_forgive(error, ERROR_BUDGET);
   return race_run(s, entrants, count, end, error);
 }
@@ -197,9 +203,14 @@ static bool race_programs(session *s, bool is_short, GError **error) {
       PUSH(s->workspace->arena, programs[TUNED].variant.choices, (choice){t->nest, t->chosen});
   int result = any_is_chosen(s) ? TUNED : BARE;
   for (int i = 0; is_short && i <= result; i++)
-    programs[i].most_rounds = rounds_left(s, result == TUNED ? i : ORIGINAL, result + 1);
+    programs[i].most_rounds = rounds_left(s, i, result + 1);
+  bool reuses = is_short && stash_same_modules(&s->kept_original, &s->kept_bare);
+  if (reuses) {
+    programs[ORIGINAL].build = s->kept_original;
+    programs[BARE].build = s->kept_bare;
+  }
   progress_note("timing the result, in turns with the original and the bare flag");
-  bool ran = enter_and_run(s, programs, result + 1, true, budget_now() + budget_left(), error);
+  bool ran = enter_and_run(s, programs, result + 1, !reuses, budget_now() + budget_left(), error);
   if (ran)
     conclude(s, programs, result);
   race_clear(programs, PROGRAMS);

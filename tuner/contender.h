@@ -20,7 +20,7 @@ typedef struct {
   const recipe *recipe; /* NULL for the default plan */
   const char *failure;
   contender_build *builds;
-  const char *target;
+  bool is_built; /* for some copy */
   survey survey; /* of the first copy that has one */
 
   double *seconds; /* of each codelet, usually */

@@ -9,6 +9,7 @@
 #include <math.h>
 
 static const double most_for_confirming = 0.6; /* of what the baseline leaves */
+static const double least_for_confirming = 0.85; /* of its time, after a turn that runs over */
 
 /* Even a nest at the processor's peak gets some time, since the peak is an estimate. */
 static const double least_headroom = 0.1;
@@ -26,11 +27,6 @@ static void show_progress(const session *s) {
 static points next_points(const session *s, target *t) {
   if (t->fault)
     return (points){0};
-  if (!search_next(t->search).count && !t->widened && t->space.after < t->space.before &&
-      s->options->search == SEARCH_DEFAULT) {
-    search_widen(t->search, t->candidates);
-    t->widened = true;
-  }
   points wanted = search_next(t->search);
   wanted.count = MIN(wanted.count, target_width(s, t));
   if (s->options->points)
@@ -85,16 +81,27 @@ static bool take_turn(session *s, target *chosen, choices wanted, GError **error
   return measured;
 }
 
-bool explore(session *s, GError **error) {
+static bool take_turns(session *s, GError **error) {
   choices wanted = targets_defaults(s, s->workspace->arena);
+  double end = budget_now() + budget_left();
   double most_reserved =
       (s->options->budget > 0 || !targets_are_captured(s) ? most_for_confirming : 1) *
       budget_left();
-  for (target *chosen; choose_turn(s, wanted, &chosen) &&
-                       budget_left() > fmin(confirm_seconds_wanted(s), most_reserved);) {
+  for (target *chosen; choose_turn(s, wanted, &chosen);) {
+    double reserved = fmin(confirm_seconds_wanted(s), most_reserved);
+    if (budget_now() >= end - reserved)
+      break;
+    budget_set_deadline(end - least_for_confirming * reserved);
     show_progress(s);
     if (!take_turn(s, chosen, wanted, error))
       return error_forgive(error, ERROR_BUDGET);
   }
   return true;
+}
+
+bool explore(session *s, GError **error) {
+  double end = budget_now() + budget_left();
+  bool explored = take_turns(s, error);
+  budget_set_deadline(end);
+  return explored;
 }

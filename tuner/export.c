@@ -69,7 +69,7 @@ static const char *stem_for(arena *a, const exporter *e, const codelet *c) {
 static bool export_one(const exporter *e, const codelet *c, GError **error) {
   const codelet_set *set = e->target->codelets;
   arena *a = arena_new();
-  machine own = replan_machine(set, &e->session->machine);
+  machine own = replan_subject(set->nest, set, &e->session->machine).machine;
   program code = {0};
   const char *stem = stem_for(a, e, c), *path = arena_printf(a, "%s.c", stem);
   const char *why = replan_lower(a, set->sources.at[c->source].text, e->recipe, &own, &code);

@@ -10,6 +10,7 @@ TUNER_LIBS = tuner/libtuner.a runtime/libledger.a $(CORE_LIBS) \
 noinst_LIBRARIES += tuner/libtuner.a
 tuner_libtuner_a_CPPFLAGS = $(TUNER_CPPFLAGS)
 tuner_libtuner_a_SOURCES = \
+  tuner/advisor.c tuner/advisor.h \
   tuner/baseline.c tuner/baseline.h \
   tuner/bench.c tuner/bench.h \
   tuner/budget.c tuner/budget.h \
@@ -54,20 +55,24 @@ tuner_libtuner_a_SOURCES = \
   tuner/result.c tuner/result.h \
   tuner/result-json.c \
   tuner/search.c tuner/search.h \
+  tuner/search-default.c tuner/search-state.h \
   tuner/session.h \
   tuner/simplex.c tuner/simplex.h \
   tuner/simulate.c tuner/simulate.h \
   tuner/snapshot.c tuner/snapshot.h \
   tuner/space.c tuner/space.h \
+  tuner/stash.c tuner/stash.h \
   tuner/statistics.c tuner/statistics.h \
   tuner/stopwatch.c tuner/stopwatch.h \
   tuner/store.c tuner/store.h \
   tuner/stubs.c tuner/stubs.h \
+  tuner/surrogate.c tuner/surrogate.h \
   tuner/tally.c tuner/tally.h \
   tuner/targets.c tuner/targets.h \
   tuner/transcript.c tuner/transcript.h \
   tuner/trial.c tuner/trial.h \
   tuner/tune.c tuner/tune.h \
+  tuner/vary.c tuner/vary.h \
   tuner/workspace.c tuner/workspace.h \
   tuner/wrap.h
 

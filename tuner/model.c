@@ -145,7 +145,7 @@ static bool find_weight(const session *s, const target *t, const codelet *c, con
                         double *weight, GError **error) {
   arena *a = arena_new();
   const char *text = timed->recipe ? recipe_text(a, timed->recipe, true) : t->default_text;
-  machine own = replan_machine(t->codelets, &s->machine);
+  machine own = replan_subject(t->nest, t->codelets, &s->machine).machine;
   program code = {0};
   additive_model m = {0};
   double seconds = fmin(seconds_for_a_prediction, budget_left() / (20 * s->targets.count));

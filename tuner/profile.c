@@ -4,6 +4,7 @@
 #include "tuner/files.h"
 #include "tuner/finding.h"
 #include "tuner/hardware.h"
+#include "tuner/replan.h"
 #include "tuner/targets.h"
 
 #include <math.h>
@@ -51,18 +52,18 @@ static const char *plans_within(const profile *p, const char *outer) {
 static void add_plan(const profile *p, finding *f) {
   const description *described = catalog_find(&p->described, f->timed->name);
   const description *planned = catalog_find(&p->planned, f->timed->name);
-  if (described) {
-    f->file = described->file;
-    f->candidates = described->candidates.count;
-    f->space = targets_narrowing(
-        described->candidates, described->steered
-                                   ? described->candidates
-                                   : potram_narrow(p->arena, described->candidates, &f->decision));
-  }
-  if (planned) {
-    f->plan = planned->applied ?: plans_within(p, planned->name);
-    f->reason = planned->applied ? NULL : planned->reason;
-  }
+  f->file = described ? described->file : NULL;
+  if (!planned)
+    return;
+  f->plan = planned->applied ?: plans_within(p, planned->name);
+  f->reason = planned->applied ? NULL : planned->reason;
+  if (!targets_is_hot(&p->sample, planned->name))
+    return;
+  planning subject = replan_subject(planned, NULL, &p->machine);
+  recipes all = replan_candidates(p->arena, planned, &subject);
+  f->candidates = all.count;
+  f->space =
+      targets_narrowing(all, planned->steered ? all : potram_narrow(p->arena, all, &f->decision));
 }
 
 static finding examine(const profile *p, simulator *caches, const nest_total *t) {
@@ -95,7 +96,7 @@ static bool find_plans(profile *p, builder *b, GError **error) {
   variant bare = {.plugin = NESTS_ON};
   for (size_t i = 0; i < p->sample.nests.count; i++) {
     const description *d = catalog_find(&p->described, p->sample.nests.at[i].name);
-    if (d && d->lifted && targets_is_hot(&p->sample, d->name))
+    if (d && d->text && targets_is_hot(&p->sample, d->name))
       PUSH(p->arena, bare.choices, (choice){d, NULL});
   }
   return !bare.choices.count || builder_build_choices(b, &bare, &p->planned, error);
@@ -107,7 +108,7 @@ bool profile_build_and_run(const options *o, const workspace *w, GError **error)
       hardware_calibration(o, p.arena, &p.machine, error) ? builder_new(o, w, error) : NULL;
   if (!b)
     return false;
-  bool ran = baseline_profile(o, w, b, &p.machine, &p.described, &p.sample, error) &&
+  bool ran = baseline_profile(o, w, b, &p.described, &p.sample, error) &&
              program_check(o, w, 0, error) && program_count_the_rest(o, w, &p.sample, error) &&
              find_plans(&p, b, error);
   builder_finish(b);

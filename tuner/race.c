@@ -1,7 +1,6 @@
 #include "tuner/race.h"
 
 #include "tuner/budget.h"
-#include "tuner/files.h"
 #include "tuner/progress.h"
 #include "tuner/transcript.h"
 #include "tuner/trial.h"
@@ -9,16 +8,6 @@
 #include <math.h>
 
 static const double far_slower = 2;
-
-static bool copy_modules(const session *s, const entrant *e, bool into_place, GError **error) {
-  for (int i = 0; i < s->modules.count; i++) {
-    g_autofree char *copy = g_strdup_printf("%s/%d", e->folder, i);
-    const char *module = s->modules.at[i];
-    if (!files_copy(into_place ? copy : module, into_place ? module : copy, error))
-      return false;
-  }
-  return true;
-}
 
 static bool has_recipes(const variant *v) {
   EACH (c, v->choices)
@@ -38,14 +27,12 @@ static bool disqualify(const session *s, entrant *e, GError **error) {
 }
 
 bool race_enter(const session *s, entrant *e, bool build_all, GError **error) {
-  static int serial;
   g_auto(catalog) described = {0};
   e->variant.undescribed = build_all;
-  e->folder = arena_printf(s->workspace->arena, "%s/entrant-%d", s->workspace->scratch, serial++);
   if (!(build_all ? builder_build_all : builder_build_choices)(s->builder, &e->variant, &described,
                                                                error))
     return disqualify(s, e, error);
-  return files_reset_folder(e->folder, error) && copy_modules(s, e, false, error);
+  return stash_take(s->workspace, s->kept_bare.modules, &e->build, error);
 }
 
 /* Where the original and the default plans print different things, a mix prints a third. */
@@ -61,7 +48,7 @@ static bool output_is_predictable(const session *s, const variant *v) {
 static bool take_turn(const session *s, entrant *e, GError **error) {
   sample *result = &e->samples[e->rounds];
   bool tuned = has_recipes(&e->variant);
-  if (!copy_modules(s, e, true, error))
+  if (!stash_put_in_place(&e->build, error))
     return false;
   if (tuned && output_is_predictable(s, &e->variant)
           ? !trial_run(s, result, error)
@@ -83,11 +70,15 @@ static double expected_seconds(const session *s, const entrant *e) {
   return e->variant.plugin == NESTS_ON ? s->bare.used.wall : s->original.used.wall;
 }
 
+bool race_original_is_far_slower(const session *s) {
+  return s->original.used.wall >= far_slower * s->bare.used.wall;
+}
+
 /* One that has missed a round stays out, so that times of the same number are from one round. */
 static bool takes_part(const session *s, const entrant *e, int round, double race_seconds) {
   if (e->failure || e->rounds < round || (e->most_rounds && round >= e->most_rounds))
     return false;
-  if (e->variant.plugin == NESTS_ON || s->original.used.wall < far_slower * s->bare.used.wall)
+  if (e->variant.plugin == NESTS_ON || !race_original_is_far_slower(s))
     return true;
   return round < RACE_MOST_SLOW_ROUNDS &&
          (round + 1) * expected_seconds(s, e) < 0.75 * race_seconds;
@@ -127,17 +118,16 @@ speedup race_speedup(const entrant *before, const entrant *after, const char *ne
 }
 
 double race_seconds(const entrant *e, const char *nest) {
-  double seconds[RACE_MOST_ROUNDS];
+  double least = INFINITY;
   for (int i = 0; i < e->rounds; i++)
-    seconds[i] = seconds_of(&e->samples[i], nest);
-  return e->rounds ? statistics_median(seconds, e->rounds) : 0;
+    least = fmin(least, seconds_of(&e->samples[i], nest));
+  return e->rounds ? least : 0;
 }
 
 void race_clear(entrant *entrants, int count) {
   for (entrant *e = entrants; e < entrants + count; e++) {
     for (int i = 0; i < RACE_MOST_ROUNDS; i++)
       sample_clear(&e->samples[i]);
-    if (e->folder)
-      files_remove(e->folder);
+    stash_remove(&e->build);
   }
 }

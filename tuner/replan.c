@@ -2,21 +2,24 @@
 
 #include "nest/capture.h"
 #include "nest/text.h"
+#include "nest/vouch.h"
 #include "plan/decide.h"
-#include "plan/planner.h"
 
-enum { RANKS = 4 };
+enum { FIRST_OUTLOOKS = 3, SOLVER_WORK = 1200000 };
 
-machine replan_machine(const codelet_set *set, const calibration *measured) {
+planning replan_subject(const description *nest, const codelet_set *set,
+                        const calibration *measured) {
+  const codelet *heaviest = set ? set->codelets.at : NULL;
   isa found = 0;
   while (found < SIMD_COUNT - 1 &&
-         strcmp(machine_describe(found, false, 0, 0).name, set->target) != 0)
+         g_strcmp0(machine_describe(found, false, 0, 0).name, nest->target) != 0)
     found++;
-  if (found == SIMD_AVX2 && codelet_set_dispatches(set) && set->codelets.at[0].captured.has_avx512)
+  if (found == SIMD_AVX2 && set && codelet_set_dispatches(set) && heaviest->captured.has_avx512)
     found = SIMD_AVX512;
-  machine m = machine_describe(found, true, 0, 0);
-  calibration_apply(measured, &m);
-  return m;
+  planning subject = {set ? set->sources.at[heaviest->source].text : nest->text,
+                      machine_describe(found, true, 0, 0), set ? &heaviest->captured : NULL};
+  calibration_apply(measured, &subject.machine);
+  return subject;
 }
 
 const char *replan_lower(arena *a, const char *text, const char *steps, const machine *m,
@@ -43,14 +46,6 @@ void replan_free(arena *a, const program *p) {
   arena_free(a);
 }
 
-void replan_add(arena *a, recipes *candidates, const recipe *r) {
-  const char *text = recipe_text(a, r, true);
-  EACH (known, *candidates)
-    if (strcmp(text, recipe_text(a, known, true)) == 0)
-      return;
-  PUSH(a, *candidates, *r);
-}
-
 /* A parameter that is no size, such as an offset, keeps its usual value. */
 static const double *real_sizes(nest *n, const snapshot_header *call) {
   const double *usual = shape_usual_sizes(n);
@@ -62,31 +57,92 @@ static const double *real_sizes(nest *n, const snapshot_header *call) {
   return sizes;
 }
 
-/* The recipe, free of the nest's memory. */
-static recipe lasting_copy(arena *a, const recipe *from) {
+/* The plugin wrote the text, and its version has been checked. */
+planner replan_open(const planning *subject) {
+  nest *n = NULL;
+  const char *wrong = nest_parse(arena_new(), subject->text, &n);
+  if (wrong)
+    g_error("%s", wrong);
+  vouch_mark(n);
+  solver_allow(n, SOLVER_WORK);
+  const double *sizes = subject->call ? real_sizes(n, subject->call) : shape_usual_sizes(n);
+  return planner_new(model_new(n, &subject->machine, sizes), LONG_MAX);
+}
+
+void replan_close(const planner *p) {
+  arena *a = p->nest->arena;
+  nest_release(p->nest);
+  arena_free(a);
+}
+
+plan replan_apply(planner *p, const recipe *r) {
+  return draft_finish(&(draft){p, &(plan){.root = p->nest->root}, *r});
+}
+
+bool replan_is_legal(const planning *subject, const recipe *r) {
+  planner p = replan_open(subject);
+  bool is_legal = replan_apply(&p, r).root != NULL;
+  replan_close(&p);
+  return is_legal;
+}
+
+double replan_cycles(const planning *subject, const recipe *r) {
+  planner p = replan_open(subject);
+  double cycles = draft_cost(&(draft){&p, &(plan){.root = p.nest->root}, *r});
+  replan_close(&p);
+  return cycles;
+}
+
+recipe replan_copy(arena *a, const recipe *from) {
   recipe r = {0};
-  recipe_parse(a, recipe_text(a, from, false), &r);
-  EACH (p, from->parameters)
-    PUSH(a, r.parameters,
-         (recipe_parameter){arena_printf(a, "%s", p->name), p->value, p->low, p->high, p->step});
+  if (from->steps.count)
+    recipe_parse(a, recipe_text(a, from, false), &r);
+  EACH (step, r.steps)
+    EACH (argument, step->arguments) {
+      const recipe_parameter *p =
+          argument->name ? recipe_find_parameter(from, argument->name) : NULL;
+      if (p && strcmp(p->name, argument->name) == 0 && !recipe_find_parameter(&r, p->name))
+        PUSH(a, r.parameters,
+             (recipe_parameter){argument->name, p->value, p->low, p->high, p->step});
+    }
   return r;
 }
 
-void replan_add_candidates(arena *a, const codelet_set *set, const calibration *measured,
-                           recipes *candidates) {
-  const codelet *heaviest = set->codelets.at;
-  machine m = replan_machine(set, measured);
-  arena *passing = arena_new();
-  nest *n = NULL;
-  if (!nest_parse(passing, set->sources.at[heaviest->source].text, &n)) {
-    const double *sizes = real_sizes(n, &heaviest->captured);
-    for (int rank = 0; rank < RANKS; rank++) {
-      plan found = planner_search(n, &m, sizes, rank);
-      recipe r = lasting_copy(a, &found.recipe);
-      if (r.steps.count)
-        replan_add(a, candidates, &r);
-    }
-    nest_release(n);
+/* Small caches call for tiles and packs, vast ones for the best inner loop, and many registers for
+   large blocks. */
+static const struct {
+  int rank;
+  double cache_scale, register_scale;
+} outlooks[REPLAN_OUTLOOKS] = {{0, 1, 1},    {1, 1, 1}, {2, 1, 1}, {0, 0.125, 1},
+                               {0, 1024, 1}, {3, 1, 1}, {0, 1, 2}, {1, 0.125, 1}};
+
+recipe replan_outlook(arena *a, const planning *subject, int outlook) {
+  machine m = subject->machine;
+  for (cache_level *cache = m.caches; cache < m.caches + CACHE_LEVELS; cache++)
+    cache->bytes = (long)(outlooks[outlook].cache_scale * (double)cache->bytes);
+  m.registers = (int)(outlooks[outlook].register_scale * m.registers);
+  planner p = replan_open(subject);
+  plan found = planner_search(p.nest, &m, p.model.parameters, outlooks[outlook].rank);
+  recipe r = replan_copy(a, &found.recipe);
+  replan_close(&p);
+  return r;
+}
+
+static bool is_listed(arena *a, recipes candidates, const recipe *r) {
+  const char *text = recipe_text(a, r, true);
+  EACH (known, candidates)
+    if (strcmp(text, recipe_text(a, known, true)) == 0)
+      return true;
+  return false;
+}
+
+recipes replan_candidates(arena *a, const description *nest, const planning *subject) {
+  recipes candidates = nest->candidates;
+  CLONE_LIST(a, candidates);
+  for (int i = 0; !nest->steered && candidates.count && i < FIRST_OUTLOOKS; i++) {
+    recipe r = replan_outlook(a, subject, i);
+    if (r.steps.count && !is_listed(a, candidates, &r))
+      PUSH(a, candidates, r);
   }
-  arena_free(passing);
+  return candidates;
 }

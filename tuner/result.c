@@ -81,15 +81,24 @@ double result_program_seconds(const session *s) {
   return s->measured_seconds > 0 ? s->measured_seconds : NAN;
 }
 
-/* What codelets do not show keeps its time. Threads share the change as they share the time. */
+/* A machine's speed drifts, so only times from the same race are compared. What the codelets do not
+   show of a nest keeps its time. */
+static double predicted_change(const target *t) {
+  if (isnan(result_prediction(t)))
+    return result_seconds(t) - t->default_seconds;
+  if (!t->races_default)
+    return result_prediction(t) - t->default_seconds;
+  double shown = fmin(codelet_set_prediction(t->codelets), t->default_seconds);
+  return t->chosen ? shown * (t->predicted_ratio - 1) : 0;
+}
+
+/* Threads share the change as they share the time. */
 double result_program_prediction(const session *s) {
   double change = 0;
   bool any = false;
   EACH (t, s->targets) {
-    double predicted = result_prediction(t);
-    any |= !isnan(predicted);
-    double before = t->races_default ? codelet_set_prediction(t->codelets) : t->default_seconds;
-    change += isnan(predicted) ? result_seconds(t) - t->default_seconds : predicted - before;
+    any |= !isnan(result_prediction(t));
+    change += predicted_change(t);
   }
   return any ? s->bare.used.wall * (1 + change / sample_whole_seconds(&s->bare)) : NAN;
 }

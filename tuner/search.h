@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef enum {
-  SEARCH_DEFAULT, /* the candidates as they are, then simplexes on the best, for as long as asked */
+  SEARCH_DEFAULT, /* the candidates, their sizes and their variations, for as long as asked */
   SEARCH_PUBLISHED, /* one simplex on the first candidate, from random points */
   SEARCH_SEEDED,    /* the same from the candidate's own values */
   SEARCH_RANDOM,
@@ -37,6 +37,7 @@ typedef struct {
   uint32_t seed;
   search_lookup *lookup;
   void *data;
+  struct advisor *advisor; /* for the default method; NULL keeps it to the candidates */
 } search_rules;
 
 /* How many points a search of these candidates could try. */
@@ -46,9 +47,6 @@ double search_size(recipes candidates);
    times, so a new search retraces an old one from its measurements. */
 search *search_new(recipes candidates, search_rules rules);
 void search_free(search *s);
-
-/* More candidates, for a search that has run out of points. */
-void search_widen(search *s, recipes candidates);
 
 /* Points that `lookup` does not know, the same ones until it does; none if none can be found. They
    are valid until the next call. */

@@ -11,6 +11,7 @@
 #include "tuner/finding.h"
 #include "tuner/program.h"
 #include "tuner/search.h"
+#include "tuner/stash.h"
 #include "tuner/statistics.h"
 #include "tuner/store.h"
 
@@ -25,21 +26,21 @@ typedef struct {
 
   finding before;        /* the original's figures, if it timed the nest by itself */
   const char *diagnosis; /* POTraM's decision, or NULL */
-  recipes candidates;    /* all of them */
   narrowing space;
   search *search;
-  bool widened;        /* the narrowed space ran out, and the search went on in the whole */
   double peak_seconds; /* what its arithmetic takes at the processor's peak, or zero */
   double spent, idle;  /* seconds of search: in all, and since the last gain */
 
   codelet_set *codelets; /* or NULL */
   contender yardstick;   /* what its points are timed against */
+  double build_seconds;  /* what a recipe usually takes to compile */
   bool races_default;    /* the yardstick is the default plan */
   double anchor;         /* the yardstick's time in the program */
   const char *fault;     /* what the default plan does wrong on a codelet, or NULL */
   bool wins_on_codelets;
   const recipe *predicted_recipe;
   double predicted_seconds; /* of that recipe, or zero */
+  double predicted_ratio;   /* of its time to the yardstick's in the same race */
 
   failures dropped;        /* those found after the search; the store has the rest */
   const recipe *chosen;    /* NULL for the default plan */
@@ -57,10 +58,10 @@ typedef struct {
   double end; /* of the budget */
 
   calibration machine;
-  catalog calibrated, described; /* by the original's build, and by the one with the bare flag */
+  catalog described; /* by the build with the bare flag */
   sample original, bare;
+  stash kept_original, kept_bare; /* the programs and libraries with nests that those runs used */
   GPtrArray *expectations;    /* one for each --run */
-  LIST(const char *) modules; /* the programs and libraries with nests that the runs use */
   double run_limit, check_limit;
   LIST(codelet_set) codelets;
   LIST(target) targets;

@@ -1,6 +1,5 @@
 #include "tuner/space.h"
 
-#include <glib.h>
 #include <math.h>
 
 static const double growth = 1.2;
@@ -49,6 +48,17 @@ double space_size(const space *box) {
   for (int i = 0; i < box->dimensions; i++)
     size *= (double)(box->high.at[i] - box->low.at[i] + 1);
   return size;
+}
+
+simplex_point space_random_place(const space *box, GRand *random) {
+  simplex_point place = {0};
+  for (int i = 0; i < box->dimensions; i++)
+    place.at[i] = g_rand_int_range(random, (gint32)box->low.at[i], (gint32)box->high.at[i] + 1);
+  return place;
+}
+
+bool space_same_place(const space *box, const simplex_point *a, const simplex_point *b) {
+  return memcmp(a->at, b->at, sizeof *a->at * box->dimensions) == 0;
 }
 
 static long value_at(const space *box, const recipe_parameter *p, long place) {

@@ -6,6 +6,8 @@
 #include "recipe/recipe.h"
 #include "tuner/simplex.h"
 
+#include <glib.h>
+
 typedef struct {
   const recipe *recipe;
   bool every_value;
@@ -20,6 +22,8 @@ typedef struct {
 space space_of(const recipe *r, bool every_value);
 
 double space_size(const space *box);
+simplex_point space_random_place(const space *box, GRand *random);
+bool space_same_place(const space *box, const simplex_point *a, const simplex_point *b);
 recipe space_recipe(arena *a, const space *box, const simplex_point *place);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct {
 static bool lacks_avx512(const codelet_set *set) {
   const snapshot_header *call = &set->codelets.at[0].captured;
   return call->tables && !call->has_avx512 && codelet_set_dispatches(set) &&
-         g_strcmp0(set->target, "avx2") == 0;
+         g_strcmp0(set->nest->target, "avx2") == 0;
 }
 
 static texts compiler_line(const forge *f, const unit *u, const char *stubs) {
@@ -87,9 +87,9 @@ static void read_fact(const forge *f, const unit *u, char *line) {
   survey found = {0};
   if (strcmp(kind, "rejected") == 0)
     c->failure = arena_printf(f->arena, "rejected: %s", rest);
-  if (strcmp(kind, "target") == 0) {
+  if (strcmp(kind, "built") == 0) {
     c->builds[u->source] = (contender_build){u->library, number};
-    c->target = arena_printf(f->arena, "%s", rest);
+    c->is_built = true;
   }
   if (strcmp(kind, "loop") == 0 && (!c->survey.instructions || strstr(rest, ".avx512")) &&
       sscanf(rest, "%*s %d %d %d %d", &found.instructions, &found.vectors, &found.spills,
@@ -159,7 +159,7 @@ bool stubs_build(const session *s, arena *a, const codelet_set *set, contender *
   }
   /* As in the program, a recipe stands if any copy takes it. */
   for (contender *c = all; c < all + count; c++)
-    if (!c->target)
+    if (!c->is_built)
       c->failure = c->failure ?: "the plugin made no codelet";
     else if (c->failure && g_str_has_prefix(c->failure, "rejected"))
       c->failure = NULL;

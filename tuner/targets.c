@@ -1,9 +1,9 @@
 #include "tuner/targets.h"
 
+#include "tuner/advisor.h"
 #include "tuner/bench.h"
 #include "tuner/context.h"
 #include "tuner/progress.h"
-#include "tuner/replan.h"
 
 #include <math.h>
 
@@ -87,50 +87,39 @@ narrowing targets_narrowing(recipes before, recipes after) {
   return (narrowing){search_size(before), search_size(after)};
 }
 
-static void list_candidates(const session *s, target *t) {
-  arena *a = s->workspace->arena;
-  const description *calibrated = catalog_find(&s->calibrated, t->nest->name);
-  t->candidates = t->nest->candidates;
-  CLONE_LIST(a, t->candidates);
-  if (t->nest->steered)
-    return;
-  if (target_is_captured(t))
-    replan_add_candidates(a, t->codelets, &s->machine, &t->candidates);
-  else if (calibrated)
-    EACH (candidate, calibrated->candidates)
-      replan_add(a, &t->candidates, candidate);
-}
-
 /* A nest that the original timed only as part of an outer one keeps its whole space. */
-static recipes narrow(const session *s, simulator *caches, target *t) {
-  arena *a = s->workspace->arena;
+static potram_decision apply_potram(const session *s, simulator *caches, target *t) {
+  const potram_thresholds *thresholds = &s->options->thresholds;
   const nest_total *timed = totals_find(&s->original.nests, t->nest->name);
-  recipes left = t->candidates;
-  if (timed) {
-    t->before = finding_examine(a, caches, &s->options->thresholds, &s->original, timed, true);
-    t->diagnosis = t->before.explanation;
-    t->peak_seconds = fmax(0, t->before.diagnosis.ratios.peak * timed->seconds);
-    potram_decision decision =
-        potram_reconsider(t->before.decision, &t->before.diagnosis.ratios,
-                          t->original_seconds / t->default_seconds, &s->options->thresholds);
-    left = t->nest->steered ? left : potram_narrow(a, left, &decision);
-  }
-  t->space = targets_narrowing(t->candidates, left);
-  return left;
+  if (!timed)
+    return (potram_decision){0};
+  t->before = finding_examine(s->workspace->arena, caches, thresholds, &s->original, timed, true);
+  t->diagnosis = t->before.explanation;
+  t->peak_seconds = fmax(0, t->before.diagnosis.ratios.peak * timed->seconds);
+  if (t->nest->steered)
+    return (potram_decision){0};
+  return potram_reconsider(t->before.decision, &t->before.diagnosis.ratios,
+                           t->original_seconds / t->default_seconds, thresholds);
 }
 
 /* Codelets cannot time the original loops. What the file says is one point, and not a space. */
-static void start_search(const session *s, target *t, recipes narrowed) {
+static void start_search(const session *s, target *t, potram_decision decision) {
   arena *a = s->workspace->arena;
-  recipes candidates = {0};
+  planning subject =
+      replan_subject(t->nest, target_is_captured(t) ? t->codelets : NULL, &s->machine);
+  bool is_advised = s->options->search == SEARCH_DEFAULT && !t->nest->steered;
+  recipes all = is_advised ? t->nest->candidates : replan_candidates(a, t->nest, &subject);
+  recipes narrowed = potram_narrow(a, all, &decision), first = {0};
+  t->space = targets_narrowing(all, narrowed);
   if (t->incumbent && !t->incumbent->off)
-    PUSH(a, candidates, *t->incumbent);
+    PUSH(a, first, *t->incumbent);
   EACH (candidate, narrowed)
-    PUSH(a, candidates, *candidate);
+    PUSH(a, first, *candidate);
   if (!target_is_captured(t) || isfinite(t->original_seconds))
-    PUSH(a, candidates, (recipe){.off = true});
-  t->search = search_new(candidates, (search_rules){s->options->search, target_width(s, t),
-                                                    .lookup = look_up, .data = t});
+    PUSH(a, first, (recipe){.off = true});
+  advisor *advice = is_advised ? advisor_new(a, subject, all, decision, &t->space) : NULL;
+  t->search = search_new(first, (search_rules){s->options->search, target_width(s, t),
+                                               .lookup = look_up, .data = t, .advisor = advice});
   search_next(t->search);
 }
 
@@ -182,8 +171,7 @@ bool targets_start(session *s, GError **error) {
     if ((target_is_captured(t) && !bench_open(s, t, error)) ||
         !connect_store(s, t, &discarded, error))
       return false;
-    list_candidates(s, t);
-    start_search(s, t, narrow(s, &caches, t));
+    start_search(s, t, apply_potram(s, &caches, t));
     announce(s, t);
   }
   if (discarded)

@@ -82,7 +82,6 @@ static void session_clear(session *s) {
     g_clear_pointer(&t->search, search_free);
   g_clear_pointer(&s->store, store_close);
   g_clear_pointer(&s->expectations, g_ptr_array_unref);
-  catalog_clear(&s->calibrated);
   catalog_clear(&s->described);
   sample_clear(&s->original);
   sample_clear(&s->bare);

@@ -50,7 +50,7 @@ const char *fill_stub(class loop *loop, arena *memory) {
   nest_release(n);
   if (outcome.rejected || outcome.reason)
     return outcome.rejected ? outcome.rejected : outcome.reason;
-  printf("%s target %s\n", function_name(cfun), where.targets.at[where.targets.count - 1].name);
+  printf("%s built\n", function_name(cfun));
   put_before(loop, n, outcome.program, memory);
   return nullptr;
 }

@@ -6,7 +6,7 @@
 
    The compiler prints lines that start with such a function's name, a space and one of:
      rejected WHY              the function has no program
-     target NAME               the plainest instruction set that it has a version for
+     built                     it has one
      loop NAME I V S B         a version's main inner loop has I instructions, of which V work on
                                vectors, S spill a register and B branch on data */
 #ifndef CMIC_KERNEL_STUB_H

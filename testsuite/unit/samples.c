@@ -52,13 +52,25 @@ static bool look_up(void *data, const char *text, double *seconds) {
   return true;
 }
 
+static recipes moved_anywhere(arena *a, recipe space, GRand *random) {
+  recipes list = {0};
+  CLONE_LIST(a, space.parameters);
+  EACH (p, space.parameters) {
+    const recipe_range *range = recipe_find_range(&space, p->name);
+    p->value = range_at(range, g_rand_int_range(random, 0, (gint32)range_count(range)));
+  }
+  PUSH(a, list, space);
+  return list;
+}
+
 /* The median number of points until one is within 3% of the best; infinite if most end before. */
-static double points_needed(recording r, search_method method) {
+static double points_needed(arena *a, recording r, search_method method, bool from_anywhere) {
   double needed[SEEDS];
   for (uint32_t seed = 0; seed < SEEDS; seed++) {
     g_autoptr(GRand) noise = g_rand_new_with_seed(seed);
     recording own = {r.candidates, r.times, .noise = noise};
-    search *s = search_new(r.candidates, (search_rules){method, WIDTH, seed, look_up, &own});
+    recipes start = from_anywhere ? moved_anywhere(a, r.candidates.at[0], noise) : r.candidates;
+    search *s = search_new(start, (search_rules){method, WIDTH, seed, look_up, .data = &own});
     search_next(s);
     search_free(s);
     needed[seed] = own.needed ? own.needed : INFINITY;
@@ -69,7 +81,6 @@ static double points_needed(recording r, search_method method) {
 TEST(the_default_search_needs_half_the_points_of_a_random_one) {
   arena *a = arena_new();
   g_auto(GStrv) paths = files_list(NESTS "/../codelets/samples", ".txt");
-  double ratios = 1;
   assert_int_equal(g_strv_length(paths), 5);
   for (char **path = paths; *path; path++) {
     recording r = read_recording(a, *path);
@@ -77,12 +88,12 @@ TEST(the_default_search_needs_half_the_points_of_a_random_one) {
     assert_true(search_size(r.candidates) >= FEWEST_POINTS);
     printf("# %s:", strrchr(*path, '/') + 1);
     for (search_method method = 0; method < SEARCH_METHODS; method++)
-      printf(" %s %g", search_method_names[method], needed[method] = points_needed(r, method));
-    printf("\n");
-    ratios *= needed[SEARCH_DEFAULT] / needed[SEARCH_RANDOM];
+      printf(" %s %g", search_method_names[method], needed[method] = points_needed(a, r, method, false));
+    double unguided = points_needed(a, r, SEARCH_DEFAULT, true);
+    printf(" default from anywhere %g\n", unguided);
+    assert_true(fmax(needed[SEARCH_DEFAULT], unguided) <= needed[SEARCH_RANDOM] / 2);
     g_hash_table_unref(r.times);
   }
-  assert_true(pow(ratios, 1.0 / 5) <= 0.5);
   arena_free(a);
 }
 
