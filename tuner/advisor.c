@@ -48,7 +48,8 @@ static const recipe *add_offer(advisor *v, const recipe *r) {
   return left.count < 2 ? NULL : &left.at[1];
 }
 
-advisor *advisor_new(arena *a, planning subject, recipes given, potram_decision decision, narrowing *space) {
+advisor *advisor_new(arena *a, planning subject, recipes given, potram_decision decision,
+                     narrowing *space) {
   advisor *v = NEW(a, advisor);
   *v = (advisor){a, subject, decision, .space = space};
   *space = (narrowing){0};
@@ -99,7 +100,8 @@ static const recipe *release(advisor *v, offer *o, const recipe *values) {
 
 /* A plan can take ten times as long to find as to compile, so they come one by one. */
 const recipe *advisor_propose(advisor *v, recipes leaders) {
-  const recipe *next = v->proposals++ % PROPOSALS_IN_A_CYCLE < PLANS_IN_A_CYCLE ? try_outlook(v) : NULL;
+  const recipe *next =
+      v->proposals++ % PROPOSALS_IN_A_CYCLE < PLANS_IN_A_CYCLE ? try_outlook(v) : NULL;
   EACH (leader, leaders)
     next = next ?: next_variation(v, leader);
   while (!next && v->outlook < REPLAN_OUTLOOKS)

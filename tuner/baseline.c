@@ -29,7 +29,8 @@ static bool run(const options *o, const workspace *w, builder *b, bool counting,
   return true;
 }
 
-bool baseline_profile(const options *o, const workspace *w, builder *b, catalog *described, sample *s, GError **error) {
+bool baseline_profile(const options *o, const workspace *w, builder *b, catalog *described,
+                      sample *s, GError **error) {
   progress_note("building and profiling the original program");
   if (!build(b, &(variant){NESTS_OFF, .profile = true}, described,
              o->budget > 0 ? o->budget : INFINITY, error) ||

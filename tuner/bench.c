@@ -139,7 +139,8 @@ bool bench_measure(session *s, target *t, const point *points, int count, GError
   for (int i = 0; i < count; i++)
     all[i].recipe = &points[i].recipe;
   bool going = find_scale(t, &scale, error) && stubs_build(s, a, t->codelets, all, count, error);
-  t->build_seconds += ((budget_now() - start) / count - t->build_seconds) / (t->build_seconds > 0 ? 4 : 1);
+  t->build_seconds +=
+      ((budget_now() - start) / count - t->build_seconds) / (t->build_seconds > 0 ? 4 : 1);
   for (int i = 0; i < count; i++)
     if (!all[i].failure && !is_incumbent(a, t, points[i].text))
       all[i].failure = filter_objection(all[i].survey, t->yardstick.survey);
@@ -157,7 +158,8 @@ double bench_seconds_wanted(const target *t) {
   for (int i = 0; t->yardstick.seconds && i < t->codelets->codelets.count; i++)
     round += t->yardstick.seconds[i];
   round *= FINALISTS + 1;
-  return 1 + (FINALISTS + 1) * t->build_seconds + CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
+  return 1 + (FINALISTS + 1) * t->build_seconds +
+         CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
 }
 
 /* The standing choice comes first, if there is one. */

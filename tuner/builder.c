@@ -101,8 +101,7 @@ static bool write_arguments(const builder *b, const variant *v, GError **error) 
   arena *a = arena_new();
   const char *path = arena_printf(a, "%s/" WRAP_ARGUMENTS, b->folder);
   texts arguments = list_arguments(a, b, v);
-  bool written =
-      files_reset_folder(b->folder, error);
+  bool written = files_reset_folder(b->folder, error);
   EACH (argument, arguments)
     written = written && files_append_string(path, *argument, error);
   arena_free(a);

@@ -90,7 +90,7 @@ static bool read_description(catalog *c, const char *path, char **facts, GError 
                       .last_line = (int)number_of(root, "last_line"),
                       .line = (int)number_of(root, "line"),
                       .text = text_of(a, root, "text"),
-.target = text_of(a, root, "target"),
+                      .target = text_of(a, root, "target"),
                       .steered = is_set(root, "steered"),
                       .vouched = is_set(root, "vouched"),
                       .decompose = is_set(root, "decompose"),

@@ -13,16 +13,16 @@ typedef struct {
   const char *name, *key, *fingerprint, *file, *path;
   int line, last_line;
   const char *text, *target; /* of a copy that was lifted: the nest, and its instruction set */
-  bool steered;         /* the candidates are the user's own space */
-  bool vouched;         /* a pragma claims that some of its iterations are independent */
-  bool decompose;       /* a pragma asks for its codelets */
-  const char *reason;   /* why it was left alone */
-  const char *applied;  /* the recipe that it got, with numbers */
-  const char *rejected; /* why no copy accepted the requested recipe */
-  recipes candidates;   /* the cost model's plan, or the user's space */
-  const char *driver;   /* the GCC that compiled it */
-  texts products;       /* the files that were built from it */
-  texts traits;         /* each copy's compiler flags on a line, and then its text; in no order */
+  bool steered;              /* the candidates are the user's own space */
+  bool vouched;              /* a pragma claims that some of its iterations are independent */
+  bool decompose;            /* a pragma asks for its codelets */
+  const char *reason;        /* why it was left alone */
+  const char *applied;       /* the recipe that it got, with numbers */
+  const char *rejected;      /* why no copy accepted the requested recipe */
+  recipes candidates;        /* the cost model's plan, or the user's space */
+  const char *driver;        /* the GCC that compiled it */
+  texts products;            /* the files that were built from it */
+  texts traits; /* each copy's compiler flags on a line, and then its text; in no order */
 } description;
 
 typedef struct {

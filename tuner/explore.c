@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static const double most_for_confirming = 0.6; /* of what the baseline leaves */
+static const double most_for_confirming = 0.6;   /* of what the baseline leaves */
 static const double least_for_confirming = 0.85; /* of its time, after a turn that runs over */
 
 /* Even a nest at the processor's peak gets some time, since the peak is an estimate. */

@@ -1,5 +1,5 @@
-/* The default search. Rounds take turns between new structures and the sizes of the best ones. Sizes
-   are chosen by a surrogate while that is cheap, and then by simplexes. */
+/* The default search. Rounds take turns between new structures and the sizes of the best ones.
+   Sizes are chosen by a surrogate while that is cheap, and then by simplexes. */
 #include "tuner/search-state.h"
 
 #include <math.h>
@@ -76,7 +76,8 @@ static bool has_unseen_sizes(const structure *own) {
 /* From the best point so far with edges of varying length, or from anywhere if that is stuck. */
 static void restart_simplex(search *s, structure *own) {
   static const double spreads[] = {0.125, 0.25, 0.5};
-  search_start_simplex(own, s->idle > 2 ? space_random_place(&own->box, s->random) : own->best.place,
+  search_start_simplex(own,
+                       s->idle > 2 ? space_random_place(&own->box, s->random) : own->best.place,
                        spreads[s->simplexes % G_N_ELEMENTS(spreads)]);
 }
 
@@ -93,8 +94,8 @@ static bool try_sizes(search *s) {
     restart_simplex(s, own);
     return true;
   }
-  for (int before = -1; before < own->seen.count && own->seen.count < MOST_FOR_SURROGATE &&
-                        search_has_room(s);) {
+  for (int before = -1;
+       before < own->seen.count && own->seen.count < MOST_FOR_SURROGATE && search_has_room(s);) {
     before = own->seen.count;
     places chosen = surrogate_choose(s->round_arena, &own->box, own->seen,
                                      s->rules.width - s->wanted.count, s->random);

@@ -24,7 +24,7 @@ static bool is_one_simplex(const search *s) {
 structure *search_add(search *s, const recipe *candidate) {
   structure *added = NEW(s->arena, structure);
   *added = (structure){s, space_of(candidate, is_one_simplex(s)), .best.seconds = INFINITY,
-.number = search_count(s)};
+                       .number = search_count(s)};
   PUSH(s->arena, s->structures, added);
   return added;
 }

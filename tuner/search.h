@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef enum {
-  SEARCH_DEFAULT, /* the candidates, their sizes and their variations, for as long as asked */
+  SEARCH_DEFAULT,   /* the candidates, their sizes and their variations, for as long as asked */
   SEARCH_PUBLISHED, /* one simplex on the first candidate, from random points */
   SEARCH_SEEDED,    /* the same from the candidate's own values */
   SEARCH_RANDOM,

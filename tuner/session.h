@@ -61,7 +61,7 @@ typedef struct {
   catalog described; /* by the build with the bare flag */
   sample original, bare;
   stash kept_original, kept_bare; /* the programs and libraries with nests that those runs used */
-  GPtrArray *expectations;    /* one for each --run */
+  GPtrArray *expectations;        /* one for each --run */
   double run_limit, check_limit;
   LIST(codelet_set) codelets;
   LIST(target) targets;

@@ -1,18 +1,19 @@
-/* The process models speed, which is bounded where time is not. Its covariance is a product over the
-   axes. Each factor has a constant part, so that what is learnt of one size carries over to other
-   values of the rest, and a part that decays from the first step on, since unroll factors and tiles
-   have lone good values. */
+/* The process models speed, which is bounded where time is not. Its covariance is a product over
+   the axes. Each factor has a constant part, so that what is learnt of one size carries over to
+   other values of the rest, and a part that decays from the first step on, since unroll factors and
+   tiles have lone good values. */
 #include "tuner/surrogate.h"
 
 #include <math.h>
 
 enum { LEADERS = 3, LONGEST_AXIS = 40, STRANGERS = 100, CROSSINGS = 100 };
 
-/* The share of a factor that decays, and the share of the axis over which it does; the variance of a
-   measurement, as a share of that among all speeds. */
+/* The share of a factor that decays, and the share of the axis over which it does; the variance of
+   a measurement, as a share of that among all speeds. */
 static const double own_share = 0.5, reach = 0.5, noise = 0.01;
 
-/* What the process believes of a place. `weights` is its row of the covariance's Cholesky factor. */
+/* What the process believes of a place. `weights` is its row of the covariance's Cholesky factor.
+ */
 typedef struct {
   simplex_point place;
   double mean, variance, *weights;
@@ -30,7 +31,8 @@ typedef struct {
 static double covariance(const space *box, const simplex_point *a, const simplex_point *b) {
   double product = 1;
   for (int i = 0; i < box->dimensions; i++) {
-    double distance = (double)labs(a->at[i] - b->at[i]) / (double)(box->high.at[i] - box->low.at[i]);
+    double distance =
+        (double)labs(a->at[i] - b->at[i]) / (double)(box->high.at[i] - box->low.at[i]);
     product *= distance == 0 ? 1 : 1 - own_share + own_share * exp(-distance / reach);
   }
   return product;
@@ -40,7 +42,8 @@ static void add_place(process *p, simplex_point place) {
   EACH (b, p->beliefs)
     if (space_same_place(p->box, &b->place, &place))
       return;
-  PUSH(p->arena, p->beliefs, (belief){place, 0, 1, .weights = NEW_ARRAY(p->arena, double, p->most_known)});
+  PUSH(p->arena, p->beliefs,
+       (belief){place, 0, 1, .weights = NEW_ARRAY(p->arena, double, p->most_known)});
 }
 
 static void offer_axes(process *p, simplex_point through) {

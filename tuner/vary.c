@@ -6,7 +6,13 @@
 
 #include <math.h>
 
-enum { MOST_STATEMENTS = 3, MOST_UNROLLED = 16, FIRST_TILE = 64, TILE_STEP = 16, LARGEST_TILE = 4096 };
+enum {
+  MOST_STATEMENTS = 3,
+  MOST_UNROLLED = 16,
+  FIRST_TILE = 64,
+  TILE_STEP = 16,
+  LARGEST_TILE = 4096
+};
 
 /* Of the heaviest statement's operations. */
 static const double least_weight = 0.2;

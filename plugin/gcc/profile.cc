@@ -325,9 +325,10 @@ void profile_wrap(class loop *loop, const identity &name, const translation &sou
   bool is_bounded = profile_find_sizes(loop, &sizes);
   for (long i = 0; script && i < lifted->inputs.count; i++)
     values.push_back(input_value(source, i, !outcome.reason));
-  tree site = new_pointers("cmic_site", sizeof(runtime_site),
-                           {string_literal(name.name), string_literal(about(name, lifted, outcome).c_str()),
- string_literal(script), size_int(is_bounded)});
+  tree site =
+      new_pointers("cmic_site", sizeof(runtime_site),
+                   {string_literal(name.name), string_literal(about(name, lifted, outcome).c_str()),
+                    string_literal(script), size_int(is_bounded)});
   auto_vec<edge> exits = get_loop_exit_edges(loop);
   tree token = add_enter(loop, site, sizes, values);
   for (edge exit : exits)

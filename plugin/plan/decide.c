@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RANKS = 4, MOST_PLANS = 64, WORK_PER_INSTRUCTION = 200 };
+enum { MOST_PLANS = 64, WORK_PER_INSTRUCTION = 200 };
 
 enum { MOST_OPERATIONS_TWICE = 300 };
 
@@ -42,29 +42,15 @@ static plan with_values(nest *n, const machine *m, plan chosen, const recipe *va
   return changed.root ? changed : chosen;
 }
 
-static void list_candidates(nest *n, const machine *m, const baseline *compiled, decision *d) {
-  const double *usual = shape_usual_sizes(n);
-  for (int rank = 0; rank < RANKS; rank++) {
-    plan found = planner_search(n, m, usual, rank);
-    const char *text = recipe_text(n->arena, &found.recipe, false);
-    bool known = !found.recipe.steps.count;
-    EACH (c, d->candidates)
-      known |= strcmp(text, recipe_text(n->arena, &c->recipe, false)) == 0;
-    if (!known)
-      PUSH(n->arena, d->candidates,
-           (candidate){found.recipe,
-                       sizes_gain(&(contest){n, m, found.root, compiled}, usual).cycles});
-  }
-}
-
 static void list_space(nest *n, const machine *m, const baseline *compiled, const recipe *space,
                        decision *d) {
   space_result found = space->off ? (space_result){0} : space_explore(n, m, space, MOST_PLANS);
+  d->steered = space->off || found.plans.count;
+  d->candidates.count = d->steered ? 0 : d->candidates.count;
   EACH (p, found.plans)
     PUSH(n->arena, d->candidates,
          (candidate){p->recipe,
                      sizes_gain(&(contest){n, m, p->root, compiled}, shape_usual_sizes(n)).cycles});
-  d->steered = space->off || found.plans.count;
 }
 
 static unsigned long mix_seed(unsigned long seed, const identity *name) {
@@ -113,6 +99,9 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   const double *neglected = NULL;
   plan chosen = planner_search(n, m, usual, 0);
   contest match = {n, m, chosen.root, &c->compiled};
+  if (c->options->describe && is_last && chosen.recipe.steps.count)
+    PUSH(n->arena, c->decision->candidates,
+         (candidate){chosen.recipe, sizes_gain(&match, usual).cycles});
   if (!is_worth_it(&match, &chosen, usual, 1)) {
     c->hopeless = !solver_exhausted(n) && !is_worth_it(&match, &chosen, usual, for_a_part);
     return (plan){0};
@@ -183,6 +172,7 @@ decision decide(nest *n, const platform *where, const settings *options, const i
   decision d = {0};
   chooser c = {n, options, name, asked, {0}, &d, {0}, false};
   const machine *plainest = &where->targets.at[where->targets.count - 1];
+  d.target = plainest->name;
   directions_apply(n, &asked->facts, &d.notices);
   vouch_mark(n);
   if (!options->stress || options->describe)
@@ -194,8 +184,6 @@ decision decide(nest *n, const platform *where, const settings *options, const i
   d.work = solver_spent(n);
   if (options->describe && asked->space)
     list_space(n, plainest, &c.compiled, asked->space, &d);
-  if (options->describe && !d.steered)
-    list_candidates(n, plainest, &c.compiled, &d);
   EACH (k, d.program.versions)
     d.work += (long)WORK_PER_INSTRUCTION * (*k)->instructions.count;
   return d;

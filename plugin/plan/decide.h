@@ -25,8 +25,9 @@ typedef struct {
   const char *rejected; /* why the requested recipe was not used, or NULL */
   bool try_inner;       /* loops inside it may still gain by themselves */
   long work;            /* a measure of the compile time that this takes, GCC's share included */
+  const char *target;   /* the plainest instruction set that it plans for */
   LIST(candidate) candidates; /* for the tuner; only if the settings ask for descriptions */
-  bool steered;               /* they are the user's space, and not the model's proposals */
+  bool steered;               /* they are the user's space, and not the model's best plan */
   notice_list notices;        /* the parts of the request that could not be followed */
 } decision;
 

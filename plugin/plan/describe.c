@@ -74,6 +74,7 @@ const char *decision_describe(arena *a, const char *folder, const identity *name
   add_source(root, name);
   add_text(root, "reason", d->reason);
   add_text(root, "text", n ? nest_text(n, n->root) : NULL);
+  add_text(root, "target", d->target);
   add_text(root, "recipe", d->recipe);
   add_text(root, "rejected", d->rejected);
   add_flag(root, "steered", d->steered);

@@ -88,7 +88,8 @@ TEST(the_default_search_needs_half_the_points_of_a_random_one) {
     assert_true(search_size(r.candidates) >= FEWEST_POINTS);
     printf("# %s:", strrchr(*path, '/') + 1);
     for (search_method method = 0; method < SEARCH_METHODS; method++)
-      printf(" %s %g", search_method_names[method], needed[method] = points_needed(a, r, method, false));
+      printf(" %s %g", search_method_names[method],
+             needed[method] = points_needed(a, r, method, false));
     double unguided = points_needed(a, r, SEARCH_DEFAULT, true);
     printf(" default from anywhere %g\n", unguided);
     assert_true(fmax(needed[SEARCH_DEFAULT], unguided) <= needed[SEARCH_RANDOM] / 2);
