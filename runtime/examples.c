@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { SHORTEST_RANK_NS = 64 };
+enum { SHORTEST_RANK_NS = 64, WINDOW_BYTES = 512 };
 
 void examples_start(examples *e, ledger *l, runtime_site *site) {
   if (!__atomic_load_n(&site->record, __ATOMIC_RELAXED)) {
@@ -30,12 +30,30 @@ void examples_take(const examples *e, va_list given, int64_t *arguments) {
     arguments[i] = va_arg(given, int64_t);
 }
 
+/* The latest bytes that were fetched. Sizes and pointers mostly lie side by side. */
+typedef struct {
+  pid_t process;
+  uint64_t address;
+  char bytes[WINDOW_BYTES];
+} window;
+
 /* A loop that makes no iteration may have been given any pointer, so the kernel does the reading.
-   What cannot be read is zero. Nests are lifted only for little-endian targets. */
-static int64_t peek(uint64_t address, size_t bytes, bool is_signed) {
+   What cannot be read is zero. */
+static void fetch(window *w, uint64_t address) {
+  w->process = w->process ?: getpid();
+  w->address = address - address % (WINDOW_BYTES / 2);
+  memset(w->bytes, 0, sizeof w->bytes);
+  struct iovec halves[] = {{(void *)w->address, WINDOW_BYTES / 2},
+                           {(void *)(w->address + WINDOW_BYTES / 2), WINDOW_BYTES / 2}};
+  process_vm_readv(w->process, &(struct iovec){w->bytes, WINDOW_BYTES}, 1, halves, 2, 0);
+}
+
+/* Nests are lifted only for little-endian targets. */
+static int64_t peek(window *w, uint64_t address, size_t bytes, bool is_signed) {
   uint64_t value = 0;
-  process_vm_readv(getpid(), &(struct iovec){&value, bytes}, 1,
-                   &(struct iovec){(void *)address, bytes}, 1, 0);
+  if (!w->process || address - w->address > WINDOW_BYTES - bytes)
+    fetch(w, address);
+  memcpy(&value, w->bytes + (address - w->address), bytes);
   size_t spare = 64 - 8 * bytes;
   return is_signed ? (int64_t)(value << spare) >> spare : (int64_t)value;
 }
@@ -43,6 +61,7 @@ static int64_t peek(uint64_t address, size_t bytes, bool is_signed) {
 void examples_values(const examples *e, const int64_t *arguments, int64_t *values) {
   uint64_t stack[RUNTIME_MOST_VALUES] = {0}, *top = stack;
   int64_t *next = values;
+  window memory = {0};
   for (char *word = (char *)e->program; *word;) {
     char kind = word[1];
     word += 2;
@@ -52,7 +71,7 @@ void examples_values(const examples *e, const int64_t *arguments, int64_t *value
     } else if (kind == 'k') {
       *next++ = (int64_t)*top--;
     } else if (kind == 's' || kind == 'u') {
-      *next++ = peek(*top--, number, kind == 's');
+      *next++ = peek(&memory, *top--, number, kind == 's');
     } else {
       top--;
       *top = kind == '+' ? top[0] + top[1] : kind == '-' ? top[0] - top[1] : top[0] * top[1];

@@ -2,7 +2,8 @@
    two readings is therefore a call's own time, without the nests inside it. That needs no stack of
    open calls, so recursion, exceptions and longjmp cannot confuse it.
 
-   While a nest's calls are short, one in PERIOD reads the precise clock and stands for them all.
+   While a nest's calls are short, one now and then reads the precise clock and stands for those
+   since the last.
    The others read the kernel's tick count, which is cheaper and catches a long call among them.
    They pass through the gate instead, and never come here, if their size shows that they are short,
    or if they are so frequent that even the ticks would slow the program. */
@@ -15,7 +16,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { MOST_SITES = 1 << 16, PERIOD = 256, BATCH = 512, SHORT_CALL_NS = 4000 };
+enum { MOST_SITES = 1 << 16, BATCH = 256, SHORT_CALL_NS = 6000 };
+
+/* Timing a call takes about 120 ns, so samples are this far apart, or at most so many calls. */
+enum { SAMPLING_GAP_NS = 40000, LONGEST_PERIOD = 1024 };
 
 /* A short call of a larger size must have been between two large bounds, which say nothing. */
 enum { LARGEST_SHORT_SIZE = 4096 };
@@ -41,6 +45,8 @@ typedef struct {
   int64_t charged;     /* the thread's, when the latest call began */
   int64_t birth, batch_ns;
   uint32_t batch_calls;
+  uint32_t period;        /* the mean number of calls from one sample to the next */
+  uint32_t gap, next_gap; /* the calls that the latest sample stands for, and the next */
   bool sampling, lifted, is_bounded;
   bool encloses; /* other nests run inside it, and the counters would include them */
 } meter;
@@ -165,7 +171,9 @@ static int choose_kind(thread *t, meter *m) {
   }
   if (m->record->calls <= m->gate.due)
     return TICKS;
-  m->gate.due = m->record->calls + draw(t) % (2 * PERIOD - 1);
+  m->gap = m->next_gap ?: 1;
+  m->next_gap = 1 + draw(t) % (2 * m->period - 1);
+  m->gate.due = m->record->calls + m->next_gap - 1;
   return SAMPLE;
 }
 
@@ -216,6 +224,9 @@ static void decide_sampling(meter *m, int64_t ns) {
   bool is_short = m->batch_ns < (int64_t)BATCH * SHORT_CALL_NS;
   if (++m->batch_calls < BATCH && is_short)
     return;
+  int64_t period = (int64_t)BATCH * SAMPLING_GAP_NS / (m->batch_ns > 0 ? m->batch_ns : 1);
+  m->period = period < LONGEST_PERIOD ? period : LONGEST_PERIOD;
+  m->next_gap = is_short ? m->next_gap : 0;
   m->sampling = is_short;
   m->batch_ns = m->batch_calls = 0;
 }
@@ -224,7 +235,7 @@ static void decide_sampling(meter *m, int64_t ns) {
    the nests within included. */
 static int64_t charge(thread *t, meter *m, int kind, int64_t ns) {
   int64_t whole = ns + t->charged - m->charged;
-  int64_t weight = kind == SAMPLE && whole < two_ticks ? PERIOD : 1;
+  int64_t weight = kind == SAMPLE && whole < two_ticks ? m->gap : 1;
   m->record->nanoseconds += weight * (ns - clock_cost);
   m->record->enclosed += m->lifted ? weight * (whole - ns) : 0;
   m->record->sampled |= kind >= SAMPLE;

@@ -2,7 +2,6 @@
 
 #include "tuner/budget.h"
 #include "tuner/progress.h"
-#include "tuner/transcript.h"
 #include "tuner/trial.h"
 
 #include <math.h>
@@ -35,24 +34,13 @@ bool race_enter(const session *s, entrant *e, bool build_all, GError **error) {
   return stash_take(s->workspace, s->kept_bare.modules, &e->build, error);
 }
 
-/* Where the original and the default plans print different things, a mix prints a third. */
-static bool output_is_predictable(const session *s, const variant *v) {
-  bool mixes = false, differs = false;
-  EACH (c, v->choices)
-    mixes |= c->recipe && c->recipe->off;
-  for (guint i = 0; i < s->expectations->len; i++)
-    differs |= expectation_differs_from_original(s->expectations->pdata[i]);
-  return !mixes || !differs;
-}
-
 static bool take_turn(const session *s, entrant *e, GError **error) {
   sample *result = &e->samples[e->rounds];
   bool tuned = has_recipes(&e->variant);
   if (!stash_put_in_place(&e->build, error))
     return false;
-  if (tuned && output_is_predictable(s, &e->variant)
-          ? !trial_run(s, result, error)
-          : !program_run(s->options, s->workspace, 0, result, error))
+  if (tuned ? !trial_run(s, &e->variant, result, error)
+            : !program_run(s->options, s->workspace, 0, result, error))
     return disqualify(s, e, error);
   if (e->is_result && e->rounds == 0 &&
       !program_check(s->options, s->workspace, s->check_limit, error))
@@ -76,7 +64,9 @@ bool race_original_is_far_slower(const session *s) {
 
 /* One that has missed a round stays out, so that times of the same number are from one round. */
 static bool takes_part(const session *s, const entrant *e, int round, double race_seconds) {
-  if (e->failure || e->rounds < round || (e->most_rounds && round >= e->most_rounds))
+  bool has_runs =
+      round < e->most_rounds && (!round || program_count_runs() < s->options->most_runs);
+  if (e->failure || e->rounds < round || (e->most_rounds && !has_runs))
     return false;
   if (e->variant.plugin == NESTS_ON || !race_original_is_far_slower(s))
     return true;

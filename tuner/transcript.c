@@ -7,7 +7,8 @@ static const guint64 fnv_basis = 14695981039346656037U, fnv_prime = 109951162821
 
 struct expectation {
   transcript *original, *usual;
-  bool *varies; /* for each line of `usual` */
+  GPtrArray *allowed; /* transcripts, those two among them */
+  bool *varies;       /* for each line of `usual` */
   bool any_varies, length_varies;
 };
 
@@ -37,13 +38,15 @@ expectation *expectation_new(transcript *original, transcript *with_default) {
   expectation *e = g_new0(expectation, 1);
   e->original = g_array_ref(original);
   e->usual = g_array_ref(with_default);
+  e->allowed = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  g_ptr_array_add(e->allowed, e->original);
+  g_ptr_array_add(e->allowed, e->usual);
   e->varies = g_new0(bool, with_default->len + 1);
   return e;
 }
 
 void expectation_free(expectation *e) {
-  g_array_unref(e->original);
-  g_array_unref(e->usual);
+  g_ptr_array_unref(e->allowed);
   g_free(e->varies);
   g_free(e);
 }
@@ -70,12 +73,25 @@ bool expectation_learn(expectation *e, const transcript *with_default) {
   return expectation_counted_lines(e) + !e->length_varies < before;
 }
 
+static bool is_allowed(const expectation *e, const transcript *t, guint index) {
+  for (guint i = 0; i < e->allowed->len; i++)
+    if (line_at(t, index) == line_at(e->allowed->pdata[i], index))
+      return true;
+  return false;
+}
+
 guint expectation_first_mismatch(const expectation *e, const transcript *t) {
   for (guint i = 0; i <= e->usual->len; i++)
-    if (counts(e, i) && line_at(t, i) != line_at(e->usual, i) &&
-        line_at(t, i) != line_at(e->original, i))
+    if (counts(e, i) && !is_allowed(e, t, i))
       return i + 1;
   return 0;
+}
+
+bool expectation_allow(expectation *e, transcript *other) {
+  if (!expectation_first_mismatch(e, other))
+    return false;
+  g_ptr_array_add(e->allowed, g_array_ref(other));
+  return true;
 }
 
 bool expectation_differs_from_original(const expectation *e) {

@@ -19,8 +19,12 @@ void expectation_free(expectation *e);
 /* Takes in another run with the default plan. Returns whether fewer lines count now. */
 bool expectation_learn(expectation *e, const transcript *with_default);
 
-/* The number of the first line that counts and is neither the original's nor the default plan's,
-   from 1; or 0. */
+/* Takes in what the program prints when it rounds in another way that its flags allow. Returns
+   whether that has a line which would have been a mismatch. */
+bool expectation_allow(expectation *e, transcript *other);
+
+/* The number of the first line that counts and is not the original's, the default plan's or an
+   allowed one, from 1; or 0. */
 guint expectation_first_mismatch(const expectation *e, const transcript *t);
 
 guint expectation_counted_lines(const expectation *e);

@@ -17,9 +17,7 @@ typedef struct {
   double *seconds;
 } trial;
 
-bool trial_run(const session *s, sample *result, GError **error) {
-  if (!program_run(s->options, s->workspace, s->run_limit, result, error))
-    return false;
+static bool compare_output(const session *s, const sample *result, GError **error) {
   for (guint i = 0; i < s->expectations->len; i++) {
     guint line =
         expectation_first_mismatch(s->expectations->pdata[i], result->transcripts->pdata[i]);
@@ -28,6 +26,56 @@ bool trial_run(const session *s, sample *result, GError **error) {
                        s->options->runs[i]);
   }
   return true;
+}
+
+/* Their codelets have been compared within a tolerance, which the output cannot be. */
+static bool reorders_sums(const session *s, choices made) {
+  EACH (c, made)
+    EACH (set, s->codelets)
+      if (c->recipe && set->nest == c->nest && !set->failure &&
+          set->codelets.at[0].captured.reassociates)
+        return true;
+  return false;
+}
+
+static bool may_round_anew(choices made) {
+  EACH (c, made)
+    if (c->recipe && (c->recipe->off || strstr(c->nest->text, " fma ")))
+      return true;
+  return false;
+}
+
+/* All kernels of a nest fuse the same products, and GCC's own loops may fuse others. So the output
+   depends on which nests have kernels, but not on their recipes. */
+static bool allow_rounding(const session *s, variant plain, GError **error) {
+  static const recipe untransformed;
+  g_auto(catalog) described = {0};
+  g_auto(sample) result = {0};
+  stash in_place = {0};
+  CLONE_LIST(s->workspace->arena, plain.choices);
+  EACH (c, plain.choices)
+    c->recipe = c->recipe && !c->recipe->off ? &untransformed : c->recipe;
+  plain.undescribed = false;
+  bool ran = stash_take(s->workspace, s->kept_bare.modules, &in_place, error) &&
+             builder_build_choices(s->builder, &plain, &described, error) &&
+             program_run(s->options, s->workspace, 0, &result, error) &&
+             stash_put_in_place(&in_place, error);
+  stash_remove(&in_place);
+  for (guint i = 0; ran && i < s->expectations->len; i++)
+    if (expectation_allow(s->expectations->pdata[i], result.transcripts->pdata[i]))
+      progress_note("warning: '%s' prints something else where other nests are transformed than by "
+                    "default. Fused multiply-adds can do that; -ffp-contract=off rules them out",
+                    s->options->runs[i]);
+  return ran;
+}
+
+bool trial_run(const session *s, const variant *built, sample *result, GError **error) {
+  if (!program_run(s->options, s->workspace, s->run_limit, result, error))
+    return false;
+  if (compare_output(s, result, NULL) || reorders_sums(s, built->choices))
+    return true;
+  return (!may_round_anew(built->choices) || allow_rounding(s, *built, error)) &&
+         compare_output(s, result, error);
 }
 
 bool trial_learn(const session *s, const sample *with_defaults) {
@@ -72,7 +120,7 @@ static bool run(const trial *t, GError **error) {
   bool again = true;
   for (int runs = 0; again && runs < MOST_RUNS; runs++) {
     g_auto(sample) result = {0};
-    if (!trial_run(s, &result, error))
+    if (!trial_run(s, &(variant){NESTS_ON, true, .choices = t->wanted}, &result, error))
       return false;
     again = false;
     for (int i = 0; i < t->wanted.count; i++) {

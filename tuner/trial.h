@@ -5,8 +5,8 @@
 #include "tuner/session.h"
 
 /* Runs the program as it is built, within the candidates' time limit. It is an ERROR_COMMAND if
-   it prints something else than it should. */
-bool trial_run(const session *s, sample *result, GError **error);
+   it prints something else than it should, which may take another build and run to find out. */
+bool trial_run(const session *s, const variant *built, sample *result, GError **error);
 
 /* Takes in what the default plans printed once more. Returns whether fewer lines count now. */
 bool trial_learn(const session *s, const sample *with_defaults);

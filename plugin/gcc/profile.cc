@@ -235,21 +235,31 @@ tree add_gate(chain &code, tree variable, tree size) {
   return code.finish(boolean_true_node);
 }
 
+bool dies_in(class loop *loop, tree object) {
+  basic_block *body = get_loop_body(loop);
+  bool dies = false;
+  for (unsigned i = 0; i < loop->num_nodes; i++)
+    for (gimple_stmt_iterator at = gsi_start_bb(body[i]); !gsi_end_p(at); gsi_next(&at))
+      dies |= gimple_clobber_p(gsi_stmt(at)) && gimple_assign_lhs(gsi_stmt(at)) == object;
+  free(body);
+  return dies;
+}
+
 /* Taking the address of a small local would keep it out of registers, unless a kernel has it. */
-bool has_real_address(tree object, bool transformed) {
+bool has_real_address(class loop *loop, tree object, bool transformed) {
   const HOST_WIDE_INT never_in_registers = 256;
   if (!DECL_P(object) || is_global_var(object))
     return true;
   return DECL_CONTEXT(object) == current_function_decl &&
-         (transformed || TREE_ADDRESSABLE(object) ||
+         (transformed || (TREE_ADDRESSABLE(object) && !dies_in(loop, object)) ||
           int_size_in_bytes(TREE_TYPE(object)) >= never_in_registers);
 }
 
-tree input_value(const translation &source, long number, bool transformed) {
+tree input_value(class loop *loop, const translation &source, long number, bool transformed) {
   tree input = source.inputs[number];
   tree object =
       input && TREE_CODE(input) == ADDR_EXPR ? get_base_address(TREE_OPERAND(input, 0)) : NULL_TREE;
-  if (!input || (object && !has_real_address(object, transformed)))
+  if (!input || (object && !has_real_address(loop, object, transformed)))
     return build_int_cst(uint64_type_node, RUNTIME_INVENTED + number * RUNTIME_INVENTED_BYTES);
   if (object)
     mark_addressable(object);
@@ -279,7 +289,7 @@ tree add_enter(class loop *loop, tree site, const std::vector<tree> &sizes,
   tree gate = new_pointers("cmic_gate", sizeof(runtime_gate *), {}, true);
   tree passed = add_gate(code, gate, size);
   code.require(build2(EQ_EXPR, boolean_type_node, passed, boolean_false_node),
-               profile_probability::unlikely());
+               profile_probability::very_unlikely());
   tree enter = load_hook(code.block, ENTER), token = make_ssa_name(token_type);
   code.require(enter);
   auto_vec<tree> arguments;
@@ -297,8 +307,8 @@ tree add_enter(class loop *loop, tree site, const std::vector<tree> &sizes,
 
 void add_leave(edge exit, tree site, tree token) {
   basic_block landing = split_edge(exit);
-  basic_block body =
-      add_branch(split_edge(single_succ_edge(landing)), token, profile_probability::unlikely());
+  basic_block body = add_branch(split_edge(single_succ_edge(landing)), token,
+                                profile_probability::very_unlikely());
   auto_vec<tree> arguments;
   arguments.safe_push(build_fold_addr_expr(site));
   arguments.safe_push(token);
@@ -324,7 +334,7 @@ void profile_wrap(class loop *loop, const identity &name, const translation &sou
   std::vector<tree> sizes, values;
   bool is_bounded = profile_find_sizes(loop, &sizes);
   for (long i = 0; script && i < lifted->inputs.count; i++)
-    values.push_back(input_value(source, i, !outcome.reason));
+    values.push_back(input_value(loop, source, i, !outcome.reason));
   tree site =
       new_pointers("cmic_site", sizeof(runtime_site),
                    {string_literal(name.name), string_literal(about(name, lifted, outcome).c_str()),
