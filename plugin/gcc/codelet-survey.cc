@@ -30,9 +30,10 @@ class loop_survey {
 public:
   explicit loop_survey(class loop *loop) : loop(loop) {}
 
-  /* The second round knows what the previous iteration left in registers. */
+  /* The second round knows what the previous iteration left in registers. Dominator order would
+     need a single latch. */
   survey take() {
-    basic_block *body = get_loop_body_in_dom_order(loop);
+    basic_block *body = get_loop_body_in_bfs_order(loop);
     for (int round = 0; round < 2; round++) {
       found = {};
       std::for_each(body, body + loop->num_nodes, [this](basic_block block) { visit(block); });
