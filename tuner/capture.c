@@ -121,7 +121,9 @@ static call_classes merge_alike(arena *a, call_classes all) {
 static texts flags_for(arena *a, const description *nest, const char *text) {
   static const char shaping[] =
       "^-(O|m|-param=|f(no-)?(.*-math$|.*-math-[a-z]+$|math-errno|signed-zeros|fp-contract|cx-|"
-      "omit-frame|stack-(protector|clash)|cf-protection|tree-|vect-|align-|schedule-|wrapv))";
+      "omit-frame|stack-(protector|clash)|cf-protection|tree-|vect-|align-|sched|wrapv|"
+      "unroll-|peel-|unswitch-|split-(loops|paths|ivs)|prefetch-|predictive-|loop-|ivopts|gcse|"
+      "rename-|ira-|if-conversion|variable-expansion|reorder-blocks))";
   const char *trait = nest->traits.at[0];
   EACH (other, nest->traits)
     if (strcmp(strchr(*other, '\n') + 1, text) == 0)

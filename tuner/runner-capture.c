@@ -161,7 +161,8 @@ static void open_file(const char *path, double limit) {
 static uint64_t peek(uint64_t address, int bytes) {
   uint64_t bits = 0;
   if (region_of(address) && region_of(address + bytes - 1))
-    memcpy(&bits, (const void *)address, bytes);
+    for (int i = 0; i < bytes; i++)
+      bits |= (uint64_t)((const volatile uint8_t *)address)[i] << 8 * i;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   return bits;
 }
@@ -245,10 +246,23 @@ static snapshot_range range_of(replay *r, const nest_array *array) {
   return (snapshot_range){reach.low, interval_length(reach)};
 }
 
+/* Kernels also read what a branch skips, with a mask, and that is slow where there are no pages. */
+static void fetch_skipped(replay *r) {
+  EACH (array, r->nest->arrays) {
+    snapshot_range all = array->kind == ARRAY_MEMORY ? range_of(r, array) : (snapshot_range){0};
+    if ((double)all.bytes > 2 * taken.call.size.footprint ||
+        taken.size + all.bytes > taken.limit / 2)
+      continue;
+    for (uint64_t offset = 0; offset < all.bytes; offset += PAGE_BYTES)
+      peek(all.address + offset, 1);
+  }
+}
+
 static void finish_file(nest *n) {
   snapshot_header *call = &taken.call;
   replay *r = replay_new(n);
   replay_bind(r, call->values, call->value_count);
+  fetch_skipped(r);
   LIST(snapshot_range) dead = {0};
   EACH (array, n->arrays)
     if (array->dies)
