@@ -15,9 +15,12 @@
 
 #define ANCHOR "(the yardstick)"
 
-enum { FINALISTS = 5, FIRST_ROUNDS = 4, SEARCH_ROUNDS = 5, FINAL_ROUNDS = 16 };
+enum { FINALISTS = 5, FEW_FINALISTS = 2, FIRST_ROUNDS = 4, SEARCH_ROUNDS = 5, FINAL_ROUNDS = 16 };
 
 static const double search_seconds = 0.4, final_seconds = 3;
+
+/* A nest with less of the run than this has few finalists. */
+static const double small_share = 0.15;
 
 /* A call is tried in colder caches while it takes under this share of its time in the program. */
 static const double too_fast = 0.85;
@@ -153,26 +156,30 @@ bool bench_measure(session *s, target *t, const point *points, int count, GError
   return going;
 }
 
-double bench_seconds_wanted(const target *t) {
-  double round = 0.002;
-  for (int i = 0; t->yardstick.seconds && i < t->codelets->codelets.count; i++)
-    round += t->yardstick.seconds[i];
-  round *= FINALISTS + 1;
-  return 1 + (FINALISTS + 1) * t->build_seconds +
-         CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
-}
-
 /* The standing choice comes first, if there is one. */
 static int list_finalists(const session *s, const target *t, contender *all) {
   const recipe *standing = target_standing_choice(s, t);
-  int count = 0;
+  double share = t->default_seconds / sample_whole_seconds(&s->bare);
+  int count = 0, most = share < small_share ? FEW_FINALISTS : FINALISTS;
   if (standing && !standing->off)
     all[count++].recipe = standing;
   const point *p;
-  for (int rank = 0; count < FINALISTS && (p = target_finalist(s, t, &rank));)
+  for (int rank = 0; count < most && (p = target_finalist(s, t, &rank));)
     if (!p->recipe.off)
       all[count++].recipe = &p->recipe;
   return count;
+}
+
+double bench_seconds_wanted(const session *s, const target *t) {
+  const double for_prediction = 0.5;
+  contender all[FINALISTS];
+  int count = list_finalists(s, t, all);
+  double round = 0.002;
+  for (int i = 0; t->yardstick.seconds && i < t->codelets->codelets.count; i++)
+    round += t->yardstick.seconds[i];
+  round *= count ? count + 1 : 0;
+  return for_prediction + count * t->build_seconds +
+         CLAMP(final_seconds, 3 * round, FINAL_ROUNDS * round) + 2 * round;
 }
 
 /* How much faster `c` is than `other`, with the interval of its own times. */
@@ -209,7 +216,7 @@ bool bench_choose(const session *s, target *t, GError **error) {
   const contender *winner = find_winner(s, t, all, count);
   const recipe *standing = target_standing_choice(s, t);
   t->chosen = winner ? winner->recipe : standing && standing->off ? standing : NULL;
-  t->wins_on_codelets = winner && t->races_default && speedup_is_gain(winner->gain);
+  t->has_won = winner && t->races_default && speedup_is_gain(winner->gain);
   if (!winner && (t->chosen || !t->races_default))
     return true;
   t->predicted_recipe = t->chosen;

@@ -13,7 +13,7 @@ bool bench_open(const session *s, target *t, GError **error);
 bool bench_measure(session *s, target *t, const point *points, int count, GError **error);
 
 /* How long bench_choose takes. */
-double bench_seconds_wanted(const target *t);
+double bench_seconds_wanted(const session *s, const target *t);
 
 /* Times the best points again, thoroughly, and makes one the target's `chosen` if it wins beyond
    noise. */

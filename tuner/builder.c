@@ -81,11 +81,10 @@ void builder_spell_recipe(arena *a, const char *selector, const recipe *r, texts
 
 static texts list_arguments(arena *a, const builder *b, const variant *v) {
   texts arguments = {0};
-  if (v->plugin != WITHOUT_PLUGIN)
-    PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
-  if (v->plugin != WITHOUT_PLUGIN && b->spaces)
+  PUSH(a, arguments, arena_printf(a, "-fplugin=%s", b->plugin));
+  if (b->spaces)
     PUSH(a, arguments, arena_printf(a, BUILDER_ARGUMENT "spaces=%s", b->spaces));
-  if (v->plugin != WITHOUT_PLUGIN && !v->undescribed)
+  if (!v->undescribed)
     PUSH(a, arguments, WRAP_DESCRIBE);
   if (v->plugin == NESTS_OFF)
     PUSH(a, arguments, BUILDER_ARGUMENT "recipe=off");
@@ -121,7 +120,8 @@ static bool outdate_all(const builder *b, outdated *old, GError **error) {
 static void outdate_choices(const variant *v, outdated *old) {
   EACH (c, v->choices)
     EACH (product, c->nest->products)
-      outdate_file(old, *product);
+      if (!c->is_built)
+        outdate_file(old, *product);
 }
 
 static bool build(builder *b, const variant *v, bool all, catalog *described, GError **error) {
@@ -158,7 +158,7 @@ bool builder_build_all(builder *b, const variant *v, catalog *described, GError 
 
 static const description *first_missing(const variant *v, const catalog *described) {
   EACH (c, v->choices)
-    if (!catalog_find(described, c->nest->name))
+    if (!c->is_built && !catalog_find(described, c->nest->name))
       return c->nest;
   return NULL;
 }

@@ -12,12 +12,13 @@
 typedef struct {
   const description *nest;
   const recipe *recipe;
+  bool is_built; /* as it should be, so that its files need no compiling */
 } choice;
 
 typedef LIST(choice) choices;
 
 typedef struct {
-  enum { WITHOUT_PLUGIN, NESTS_OFF, NESTS_ON } plugin;
+  enum { NESTS_OFF, NESTS_ON } plugin;
   bool profile;
   choices choices;
   bool undescribed; /* for a whole build whose nests are known already */

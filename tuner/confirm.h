@@ -10,10 +10,9 @@ double confirm_seconds_wanted(const session *s);
 /* Chooses the fastest point of each target on trust, for a tuning that is cut short. */
 void confirm_nothing(session *s);
 
-/* Races each target's finalists against its default plan, and chooses one that wins beyond noise.
-   Then races the result against the original and the bare flag, and takes the choices back if it
-   loses. If all targets have codelets, the first race is on those, and the second is short and
-   times each nest too. With too little time, it does what fits. */
+/* Races each target's finalists against its default plan, on codelets or else in the program, and
+   chooses one that wins beyond noise. Then races the result against the original and the bare flag,
+   and takes back the choices that lose. With too little time, it does what fits. */
 bool confirm_choices(session *s, GError **error);
 
 #endif

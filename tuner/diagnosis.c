@@ -94,9 +94,17 @@ static void find_balance(diagnosis *d, const calibration *c) {
   }
 }
 
+/* A loop that data ends may have a vast bound. */
+static bool is_credible(const work *w, double seconds, const calibration *c) {
+  const double most_in_a_cycle = 1000, clock_error = 1e-7;
+  return w->iterations <= most_in_a_cycle * c->hertz * (seconds + clock_error);
+}
+
 diagnosis diagnose(simulator *caches, const sample *s, const nest_total *timed, bool thorough) {
   diagnosis d = {.work = estimate_work(evidence_copies(&s->evidence, timed->name),
                                        (double)timed->calls, thorough ? caches : NULL)};
+  if (!d.work.failure && !is_credible(&d.work, timed->seconds + timed->enclosed, caches->machine))
+    d.work.failure = "its loops end long before their bounds";
   find_operations(&d, timed);
   find_misses(&d, timed, caches->machine->levels);
   d.ratios = find_ratios(&d, timed->seconds, caches->machine);

@@ -14,6 +14,10 @@ static const double least_for_confirming = 0.85; /* of its time, after a turn th
 /* Even a nest at the processor's peak gets some time, since the peak is an estimate. */
 static const double least_headroom = 0.1;
 
+static double seconds_for_trial(const session *s) {
+  return builder_seconds_for_choices(s->builder) + s->bare.used.wall;
+}
+
 static void show_progress(const session *s) {
   double saved = 0;
   EACH (t, s->targets)
@@ -36,28 +40,32 @@ static points next_points(const session *s, target *t) {
 
 /* The seconds that a nest might still save, for the effort so far. Effort since its last gain
    counts three times. */
-static double promise(const target *t) {
+static double promise(const session *s, const target *t) {
+  const double quickest_turn = 0.1;
+  double turn = target_is_captured(t) ? quickest_turn : seconds_for_trial(s);
   double best = target_best_seconds(t);
   if (t->races_default) /* no recipe saves what only the program has, such as page faults */
     best *= fmin(1, codelet_set_prediction(t->codelets) / t->default_seconds);
-  return fmax(best - t->peak_seconds, least_headroom * best) / (0.1 + t->spent + 2 * t->idle);
+  return fmax(best - t->peak_seconds, least_headroom * best) / (turn + t->spent + 2 * t->idle);
 }
 
 /* The nest with codelets whose turn it is. It is NULL if the turn goes to the others, which share
-   their runs and get their points in `wanted`. Returns false if no search has a point left. */
-static bool choose_turn(const session *s, choices wanted, target **chosen) {
+   their runs and get their points in `wanted`. Returns false if no search has a point that there is
+   time for. */
+static bool choose_turn(const session *s, double seconds_left, choices wanted, target **chosen) {
   double together = 0;
   *chosen = NULL;
   EACH (t, s->targets) {
     points own = next_points(s, t);
-    bool in_program = own.count && !target_is_captured(t);
+    bool in_program = own.count && !target_is_captured(t) && seconds_for_trial(s) < seconds_left;
     wanted.at[t - s->targets.at].recipe = in_program ? &own.at[0].recipe : NULL;
     if (in_program)
-      together += promise(t);
-    else if (own.count && (!*chosen || promise(t) > promise(*chosen)))
+      together += promise(s, t);
+    else if (own.count && target_is_captured(t) &&
+             (!*chosen || promise(s, t) > promise(s, *chosen)))
       *chosen = t;
   }
-  if (*chosen && promise(*chosen) < together)
+  if (*chosen && promise(s, *chosen) < together)
     *chosen = NULL;
   return *chosen || together > 0;
 }
@@ -87,16 +95,17 @@ static bool take_turns(session *s, GError **error) {
   double most_reserved =
       (s->options->budget > 0 || !targets_are_captured(s) ? most_for_confirming : 1) *
       budget_left();
-  for (target *chosen; choose_turn(s, wanted, &chosen);) {
+  for (;;) {
     double reserved = fmin(confirm_seconds_wanted(s), most_reserved);
-    if (budget_now() >= end - reserved)
-      break;
+    double left = end - reserved - budget_now();
+    target *chosen;
+    if (left <= 0 || !choose_turn(s, left, wanted, &chosen))
+      return true;
     budget_set_deadline(end - least_for_confirming * reserved);
     show_progress(s);
     if (!take_turn(s, chosen, wanted, error))
       return error_forgive(error, ERROR_BUDGET);
   }
-  return true;
 }
 
 bool explore(session *s, GError **error) {

@@ -41,6 +41,20 @@ static void add_row(const page *p, const finding *f) {
                          f->timed->sampled ? " (sampled)" : "");
 }
 
+static void add_rows(const page *p) {
+  enum { ALWAYS_SHOWN = 20 };
+  const double least_share = 0.001;
+  int shown = 0;
+  EACH (f, p->all->nests)
+    if (shown < ALWAYS_SHOWN || f->share >= least_share || f->hot) {
+      add_row(p, f);
+      shown++;
+    }
+  if (shown < p->all->nests.count)
+    g_string_append_printf(p->text, "%72s  %d more under 0.1%%, which --json lists\n", "",
+                           p->all->nests.count - shown);
+}
+
 G_GNUC_PRINTF(3, 4)
 static void add_line(const page *p, const char *title, const char *format, ...) {
   va_list arguments;
@@ -116,8 +130,7 @@ char *findings_table(const findings *all) {
   page p = {g_string_new(" share     seconds       calls   GFLOP/s of peak L1 miss L2 miss L3 miss"
                          "  nest\n"),
             all, all->arena};
-  EACH (f, all->nests)
-    add_row(&p, f);
+  add_rows(&p);
   if (isfinite(all->seconds_outside))
     g_string_append_printf(p.text, "%5.1f%% %11.6f %53s  outside all nests\n",
                            100 * all->seconds_outside / all->seconds, all->seconds_outside, "");

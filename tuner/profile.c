@@ -97,7 +97,7 @@ static bool find_plans(profile *p, builder *b, GError **error) {
   for (size_t i = 0; i < p->sample.nests.count; i++) {
     const description *d = catalog_find(&p->described, p->sample.nests.at[i].name);
     if (d && d->text && targets_is_hot(&p->sample, d->name))
-      PUSH(p->arena, bare.choices, (choice){d, NULL});
+      PUSH(p->arena, bare.choices, (choice){.nest = d});
   }
   return !bare.choices.count || builder_build_choices(b, &bare, &p->planned, error);
 }

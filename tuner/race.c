@@ -115,9 +115,7 @@ double race_seconds(const entrant *e, const char *nest) {
 }
 
 void race_clear(entrant *entrants, int count) {
-  for (entrant *e = entrants; e < entrants + count; e++) {
+  for (entrant *e = entrants; e < entrants + count; e++)
     for (int i = 0; i < RACE_MOST_ROUNDS; i++)
       sample_clear(&e->samples[i]);
-    stash_remove(&e->build);
-  }
 }

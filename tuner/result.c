@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_FAILURES_SHOWN = 5 };
+enum { MOST_FAILURES_SHOWN = 5, ALWAYS_SHOWN = 3 };
 
 static const char *speedup_text(arena *a, speedup gain) {
   if (gain.pairs < 2)
@@ -24,13 +24,13 @@ const char *result_verdict(const session *s, const target *t) {
     return "kept from the parameter file; nothing was shown to be faster";
   if (t->chosen && t->gain.pairs)
     return arena_printf(a, "%s as fast as the default plan%s", speedup_text(a, t->gain),
-                        t->wins_on_codelets && !speedup_is_gain(t->gain)
-                            ? "; beyond noise only on its codelets"
+                        t->has_won && !t->chosen->off && !speedup_is_gain(t->gain)
+                            ? "; beyond noise only among the finalists"
                             : "");
   if (s->interrupted)
     return "the best so far when the tuner was interrupted; not confirmed";
   if (t->chosen && !t->chosen->off)
-    return "faster on its codelets; the budget left no time to confirm it in the program";
+    return "faster among the finalists; the budget left no time to confirm it in the program";
   return t->chosen ? "the original was faster" : "the default plan; nothing beat it beyond noise";
 }
 
@@ -156,8 +156,16 @@ static void print_speedup(const session *s, const char *over, speedup gain) {
 }
 
 static void print_text(const session *s) {
+  const double worth_more_runs = 1.03;
+  int unchanged = 0;
   EACH (t, s->targets)
-    print_target(s, t);
+    if (t - s->targets.at < ALWAYS_SHOWN || t->chosen || result_failures(s, t, &(int){0}).count)
+      print_target(s, t);
+    else
+      unchanged++;
+  if (unchanged)
+    printf("%d more %s the default plan: see " REPORT_FILE "\n", unchanged,
+           unchanged > 1 ? "nests keep" : "nest keeps");
   print_prediction("The whole program:", result_program_prediction(s), result_program_seconds(s),
                    s->original.used.wall);
   if (!result_over_original(s).pairs)
@@ -165,6 +173,8 @@ static void print_text(const session *s) {
                                              : "there is no hot nest that cmic can transform");
   print_speedup(s, "the original", result_over_original(s));
   print_speedup(s, "the bare flag", s->over_bare);
+  if (s->over_bare.ratio > worth_more_runs && !speedup_is_gain(s->over_bare))
+    printf("A larger --most-runs and --budget would narrow the intervals.\n");
   printf("Wrote %s. Add these flags when compiling (and when linking, with -flto):\n  %s\n",
          s->output, result_flags(s));
 }

@@ -37,13 +37,13 @@ typedef struct {
   bool races_default;    /* the yardstick is the default plan */
   double anchor;         /* the yardstick's time in the program */
   const char *fault;     /* what the default plan does wrong on a codelet, or NULL */
-  bool wins_on_codelets;
   const recipe *predicted_recipe;
   double predicted_seconds; /* of that recipe, or zero */
   double predicted_ratio;   /* of its time to the yardstick's in the same race */
 
   failures dropped;        /* those found after the search; the store has the rest */
   const recipe *chosen;    /* NULL for the default plan */
+  bool has_won;            /* before the last race, which may be too short to show it */
   speedup gain;            /* of the chosen recipe over the default plan, within the nest */
   double measured_seconds; /* of the chosen recipe in the last runs, or zero */
 } target;

@@ -113,8 +113,10 @@ static bool blame(const forge *f, const unit *u, const GError *cause, GError **e
   if (!u->count)
     return error_set(error, ERROR_FATAL, "%s", cause->message);
   if (u->count == 1) {
-    g_autofree char *line = error_headline(cause);
-    u->first->failure = arena_printf(f->arena, "%.*s", (int)strcspn(line, ":"), line);
+    const char *said = strstr(cause->message, "error: ") ?: "";
+    u->first->failure =
+        arena_printf(f->arena, "%.*s%s%.*s", (int)strcspn(cause->message, ":\n"), cause->message,
+                     *said ? ", " : "", (int)strcspn(said, "\n"), said);
     return build_units(f, &(unit){.source = u->source}, 1, error);
   }
   for (int i = 0; i < u->count; i++)

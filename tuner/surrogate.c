@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { LEADERS = 3, LONGEST_AXIS = 40, STRANGERS = 100, CROSSINGS = 100 };
+enum { CHANGED_AXES = 2, FEW_AXES = 5 };
 
 /* The share of a factor that decays, and the share of the axis over which it does; the variance of
    a measurement, as a share of that among all speeds. */
@@ -56,15 +57,18 @@ static void offer_axes(process *p, simplex_point through) {
   }
 }
 
-/* The axes through the fastest points, places that keep half of their sizes, and any others. */
+/* The axes through the fastest points, places that keep most of their sizes, and any others. In
+   many dimensions, those others are nearly all slow, and slow to compile too. */
 static void make_offers(process *p) {
   int leaders = MIN(LEADERS, p->beliefs.count);
   for (int i = 0; i < leaders; i++)
     offer_axes(p, p->beliefs.at[i].place);
-  for (int i = 0; i < CROSSINGS + STRANGERS; i++) {
+  double changed = fmin(0.5, (double)CHANGED_AXES / p->box->dimensions);
+  int strangers = p->box->dimensions > FEW_AXES ? 0 : STRANGERS;
+  for (int i = 0; i < CROSSINGS + strangers; i++) {
     simplex_point place = space_random_place(p->box, p->random);
     for (int axis = 0; i < CROSSINGS && axis < p->box->dimensions; axis++)
-      if (g_rand_boolean(p->random))
+      if (g_rand_double(p->random) >= changed)
         place.at[axis] = p->beliefs.at[i % leaders].place.at[axis];
     add_place(p, place);
   }

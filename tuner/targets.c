@@ -183,7 +183,7 @@ bool targets_start(session *s, GError **error) {
 choices targets_defaults(const session *s, arena *a) {
   choices all = {0};
   EACH (t, s->targets)
-    PUSH(a, all, (choice){t->nest, NULL});
+    PUSH(a, all, (choice){t->nest, .is_built = target_is_captured(t)});
   return all;
 }
 

@@ -17,7 +17,8 @@ narrowing targets_narrowing(recipes before, recipes after);
 void targets_choose(session *s);
 bool targets_start(session *s, GError **error);
 
-/* A choice for every target, in order, that leaves it to the cost model. */
+/* A choice for every target, in order, that leaves it to the cost model. Until the last race, those
+   with codelets are never built in another way. */
 choices targets_defaults(const session *s, arena *a);
 
 bool target_is_captured(const target *t);

@@ -108,8 +108,8 @@ static bool build(const trial *t, GError **error) {
                              &described, error))
     return false;
   EACH (c, t->wanted) {
-    const char *why = catalog_find(&described, c->nest->name)->rejected;
-    if (c->recipe && why && !settle(t, c, arena_printf(t->arena, "rejected: %s", why), error))
+    const char *why = c->recipe ? catalog_find(&described, c->nest->name)->rejected : NULL;
+    if (why && !settle(t, c, arena_printf(t->arena, "rejected: %s", why), error))
       return false;
   }
   return true;

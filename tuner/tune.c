@@ -13,11 +13,12 @@
 #include <math.h>
 #include <unistd.h>
 
-/* With no --budget: this many seconds, or this many rebuilds and runs if they take longer. */
-enum { USUAL_BUDGET = 60, USUAL_CYCLES = 40 };
+/* With no --budget: at least this many seconds. */
+enum { USUAL_BUDGET = 60 };
 
-/* With codelets, the search itself gets at least so many seconds, or the time of so many runs. */
-enum { LEAST_SEARCH = 30, SEARCH_RUNS = 2 };
+/* The search itself then gets some seconds, more for each nest, or the time of some runs. If a nest
+   has no codelets, it is that of some rebuilds and runs. */
+enum { LEAST_SEARCH = 25, SEARCH_FOR_A_NEST = 12, SEARCH_RUNS = 2, SEARCH_TRIALS = 30 };
 
 /* Whatever would keep the result from being saved must show before the work, not after. */
 static bool read_output(session *s, GError **error) {
@@ -32,11 +33,10 @@ static bool read_output(session *s, GError **error) {
 
 static void set_usual_budget(session *s) {
   double build = builder_seconds_for_all(s->builder);
-  double for_codelets = budget_now() + confirm_seconds_wanted(s) + build +
-                        fmax(LEAST_SEARCH, SEARCH_RUNS * s->bare.used.wall);
-  double for_runs = fmax(4 * s->original.used.wall + USUAL_CYCLES * (build + s->bare.used.wall),
-                         2 * budget_now());
-  s->end = fmax(USUAL_BUDGET, targets_are_captured(s) ? for_codelets : for_runs);
+  double search = fmax(LEAST_SEARCH + SEARCH_FOR_A_NEST * s->targets.count,
+                       targets_are_captured(s) ? SEARCH_RUNS * s->bare.used.wall
+                                               : SEARCH_TRIALS * (build + s->bare.used.wall));
+  s->end = fmax(USUAL_BUDGET, budget_now() + search + confirm_seconds_wanted(s) + build);
   budget_set_deadline(s->end - build);
   progress_note("taking up to %.0f s; --budget changes that", s->end);
 }

@@ -176,9 +176,18 @@ static void unroll_whole(varier *v, const node *loop) {
   keep(v, &d);
 }
 
+static bool was_swapped(const varier *v, const node *loop, const node *inner) {
+  EACH (step, v->from.recipe.steps)
+    if (recipe_step_is(step, "order") && step->arguments.count == 2 &&
+        g_strcmp0(loop_of(step), loop->name) == 0 &&
+        g_strcmp0(step->arguments.at[1].name, inner->name) == 0)
+      return true;
+  return false;
+}
+
 static void swap_with_inner(varier *v, const node *loop) {
   draft d = draft_begin(v->planner, &v->from);
-  if (!tree_only_loop(loop))
+  if (!tree_only_loop(loop) || was_swapped(v, loop, tree_only_loop(loop)))
     return;
   draft_step(&d, "order(%s,%s)", tree_only_loop(loop)->name, loop->name);
   put_early(v, &d);

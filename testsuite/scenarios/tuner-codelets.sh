@@ -108,6 +108,33 @@ test_a_nest_over_the_limit_is_tuned_in_the_program() {
   assert_matches facts '^measured [1-9]'
 }
 
+test_a_nest_without_codelets_leaves_the_others_theirs() {
+  project
+  sed 's/void multiply/void second/' multiply.c >second.c
+  sed -i 's/^app: /&second.o /; s/-c $</& \&\& echo $< >>compiled/' Makefile
+  sed -i '/^void multiply/{p;s/multiply/second/}
+    0,/  multiply(N, c, a, b);/s//  for (int i = 0; i < 60; i++) second(64, (void *)c, (void *)a, (void *)b);/' main.c
+  tune_briefly --run ./app --capture 600K --points 4
+  assert_equal null "$(fact second:1 not_captured)"
+  assert_contains log 'each of its points takes a run'
+  (($(grep -c second.c compiled) <= 4 && $(grep -c multiply.c compiled) > 5))
+  assert_matches facts '^over_original.runs [1-9]'
+}
+
+test_captures_what_a_branch_skips() {
+  cat >main.c <<'END'
+double a[200000], b[200000], c[200000];
+__attribute__((noipa)) void pick(int n) {
+  for (int i = 0; i < n; i++)
+    c[i] = a[i] > 1 ? b[i] / a[i] : 1 / (a[i] + 3);
+}
+int main(void) { pick(200000), pick(200000), pick(200000); }
+END
+  echo 'version = 1; nests = ({ nest = "main.c:pick:1"; space = "lanes(i,1..2)"; });' >cmic.cfg
+  BUILD_COMMAND="$GCC -O2 main.c" tune_briefly --run ./a.out --points 1 --most-runs 6
+  (($(fact pick:1 codelets.0.bytes) > 4 * 1600000))
+}
+
 test_runs_on_where_the_next_run_has_other_sizes() {
   project
   sed -i 's/main(void)/main(int argc)/; s/multiply(N, c, a, b)/multiply(N \/ argc, (void *)c, (void *)a, (void *)b)/' main.c

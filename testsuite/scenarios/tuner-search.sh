@@ -57,6 +57,18 @@ test_drops_candidates_that_go_wrong() {
   assert_equal 4 "$(grep -c 'cmic-tuner: dropped' log)"
 }
 
+# Here all kernels of the search print another line than the default plan, and one more is wrong.
+test_accepts_what_the_untransformed_kernel_prints_with_fused_products() {
+  grep -qw fma /proc/cpuinfo || skip 'this processor has no x86 FMA'
+  project
+  spies
+  sed -i 's/-O2/-O2 -mfma/' Makefile
+  tune_until 5 INT --run './app; if ./nth 3; then echo wrong; elif ./candidate; then echo fused; else echo; fi'
+  assert_contains log 'prints something else where other nests are transformed'
+  assert_matches log 'dropped .*: the output changed at line 2'
+  assert_equal 1 "$(grep -c 'cmic-tuner: dropped' log)"
+}
+
 test_blames_only_the_nest_at_fault() {
   project
   spies
