@@ -151,7 +151,7 @@ static int most_records(lowering *l, const row_family *f) {
   int count = kernel_long(l->k, 1);
   domain where = footprint_domain(l->nest, f->members.at[0]);
   EACH (counter, f->how.terms.at[0].counters) {
-    sample only = {&where, affine_variable(*counter)};
+    sample only = {where, affine_variable(*counter), 0};
     count = storage_product(
         l, count, storage_side(l, &(sample_list){&only, 1, 1}, &(variable_list){0}).extent);
   }

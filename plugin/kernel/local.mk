@@ -18,6 +18,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/program.c plugin/kernel/program.h \
   plugin/kernel/promote.c \
   plugin/kernel/region.c plugin/kernel/region.h \
+  plugin/kernel/samples.c \
   plugin/kernel/scan.c \
   plugin/kernel/scratch.c \
   plugin/kernel/storage.c \

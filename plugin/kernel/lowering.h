@@ -154,13 +154,19 @@ typedef struct {
 scan scan_begin(lowering *l, const domain *where, const variable_list *counters);
 void scan_end(lowering *l, scan *s);
 
-/* storage.c */
+/* samples.c. The values from `value` to `spread` more, wherever a domain has a point. */
 typedef struct {
-  const domain *where;
+  domain where;
   affine value;
+  long spread;
 } sample;
 typedef LIST(sample) sample_list;
 
+/* Joins one that differs only by constants, if there is one. */
+void samples_add(arena *a, sample_list *samples, sample s);
+span samples_range(lowering *l, const sample_list *samples, const variable_list *fixed);
+
+/* storage.c */
 box_side storage_side(lowering *l, const sample_list *samples, const variable_list *fixed);
 int storage_product(lowering *l, int a, int b);
 room storage_reserve(lowering *l, int bytes);

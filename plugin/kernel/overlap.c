@@ -1,47 +1,21 @@
 /* The checks that make dependence tests true of real memory. */
 #include "kernel/guard.h"
 
-#include "base/number.h"
 #include "nest/statement.h"
 
 static const variable_list none;
 
-/* Subscripts that differ by constants, on one domain. */
-typedef struct {
-  domain where;
-  affine value;
-  long below, above;
-} subscript_family;
-
 static span subscript_range(lowering *l, const reference_list *references, int d,
                             const variable_list *fixed) {
-  LIST(subscript_family) families = {0};
+  sample_list samples = {0};
   EACH (r, *references) {
     const memref *ref = reference_memref(*r);
-    const affine *e = &ref->subscripts[d];
-    long last = e->constant + (d ? 0 : scalar_bytes(reference_op(*r)->type) - 1);
-    domain where =
-        ref->conditions.count ? footprint_domain(l->nest, *r) : r->leaf->statement->domain;
-    subscript_family *own = NULL;
-    EACH (f, families)
-      if (affine_same_terms(&f->value, e) && domain_equal(&f->where, &where))
-        own = f;
-    if (!own) {
-      PUSH(l->arena, families,
-           (subscript_family){where, affine_offset(*e, -e->constant), e->constant, last});
-      continue;
-    }
-    own->below = lesser(own->below, e->constant);
-    own->above = greater(own->above, last);
+    samples_add(
+        l->arena, &samples,
+        (sample){ref->conditions.count ? footprint_domain(l->nest, *r) : r->leaf->statement->domain,
+                 ref->subscripts[d], d ? 0 : scalar_bytes(reference_op(*r)->type) - 1});
   }
-  span all = lower_no_span(l);
-  EACH (f, families) {
-    span s = lower_range(l, &f->where, f->value, fixed);
-    all = lower_hull(l, all,
-                     (span){kernel_add_constant(l->k, s.low, f->below),
-                            kernel_add_constant(l->k, s.high, f->above), s.live});
-  }
-  return all;
+  return samples_range(l, &samples, fixed);
 }
 
 static const nest_array *array_of(const lowering *l, const reference_list *references) {

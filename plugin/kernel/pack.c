@@ -30,7 +30,7 @@ static void plan_operand(lowering *l, const node *scope, const node *leaf, int a
   for (int depth = fixed.count; depth < path.count; depth++) {
     if (!(variance >> depth & 1))
       continue;
-    sample only = {&s->domain, affine_variable(counters.at[depth])};
+    sample only = {s->domain, affine_variable(counters.at[depth]), 0};
     box_side *side = &p.sides[p.loops.count];
     *side = storage_side(l, &(sample_list){&only, 1, 1}, &fixed);
     PUSH(l->arena, p.loops, path.at[depth]);

@@ -12,18 +12,20 @@ enum { STACK_BUDGET = 6 * 1024, LARGEST_ON_STACK = 2 * 1024, ALIGNMENT = 64 };
 static const long too_many = 1L << 31;
 
 static bool holds_for_all(nest *n, const sample_list *samples, long sign, affine bound) {
-  EACH (s, *samples)
-    if (!solver_implies(n, s->where, affine_scale(affine_subtract(s->value, bound), sign)))
+  EACH (s, *samples) {
+    affine extreme = affine_offset(s->value, sign > 0 ? 0 : s->spread);
+    if (!solver_implies(n, &s->where, affine_scale(affine_subtract(extreme, bound), sign)))
       return false;
+  }
   return true;
 }
 
 /* Looks among one sample's bounds for two that are a constant apart and hold for all. */
 static void find_constant_side(nest *n, const sample_list *samples, const domain *bounds,
-                               box_side *side) {
+                               long spread, box_side *side) {
   EACH (lower, *bounds)
     EACH (upper, *bounds) {
-      affine gap = affine_add(*lower, 1, *upper);
+      affine gap = affine_offset(affine_add(*lower, 1, *upper), spread);
       if (affine_factor(lower, n->probe) != 1 || gap.count || gap.broken || gap.constant < 0 ||
           (side->width && gap.constant >= side->width - 1))
         continue;
@@ -49,7 +51,7 @@ static domain stated_bounds(nest *n, const sample *s, const variable_list *fixed
   affine beyond = affine_subtract(affine_variable(n->probe), s->value);
   if (only_uses(n, &s->value, fixed))
     domain_require_zero(n->arena, &bounds, beyond);
-  EACH (condition, *s->where)
+  EACH (condition, s->where)
     for (long sign = -1; sign <= 1; sign += 2) {
       affine bound = affine_add(*condition, sign, beyond);
       if (only_uses(n, &(affine[]){affine_without(bound, n->probe)}[0], fixed))
@@ -67,16 +69,14 @@ box_side storage_side(lowering *l, const sample_list *samples, const variable_li
       if (side.width)
         break;
       domain bounds =
-          projected ? solver_bounds(n, s->where, s->value, fixed) : stated_bounds(n, s, fixed);
-      find_constant_side(n, samples, &bounds, &side);
+          projected ? solver_bounds(n, &s->where, s->value, fixed) : stated_bounds(n, s, fixed);
+      find_constant_side(n, samples, &bounds, s->spread, &side);
     }
   if (side.width) {
     side.extent = kernel_long(k, lesser(side.width, too_many));
     return side;
   }
-  span all = lower_no_span(l);
-  EACH (s, *samples)
-    all = lower_hull(l, all, lower_range(l, s->where, s->value, &(variable_list){0}));
+  span all = samples_range(l, samples, &(variable_list){0});
   side.low = kernel_select(k, all.live, all.low, kernel_long(k, 0));
   int high = kernel_select(k, all.live, all.high, kernel_long(k, 0));
   side.extent =
@@ -108,8 +108,7 @@ int storage_address(lowering *l, room r) {
 }
 
 static bool crosses_iterations(nest *n, const node *loop, const reference_list *references) {
-  domain later = depend_same_iteration(n, loop->parent);
-  domain_require(n->arena, &later, affine_offset(depend_distance(loop->counter), -1));
+  domain later = depend_carried(n, loop);
   bool same_cell = true;
   bool has_counter = false;
   const memref *model = reference_memref(references->at[0]);
@@ -120,9 +119,11 @@ static bool crosses_iterations(nest *n, const node *loop, const reference_list *
     affine own = affine_variable(loop->counter);
     has_counter |= same_cell && affine_equal(&model->subscripts[d], &own);
   }
+  if (has_counter)
+    return false;
   EACH (first, *references)
     EACH (second, *references)
-      if (!has_counter && depend_references(n, *first, *second, &later))
+      if (depend_references(n, *first, *second, &later))
         return true;
   return false;
 }
@@ -168,14 +169,9 @@ static void order_dimensions(nest *n, const reference_list *references, int rank
 
 static sample_list samples_of(nest *n, const reference_list *references, int d) {
   sample_list samples = {0};
-  EACH (r, *references) {
-    sample s = {&r->leaf->statement->domain, reference_memref(*r)->subscripts[d]};
-    bool repeated = false;
-    EACH (known, samples)
-      repeated |= affine_equal(&known->value, &s.value) && domain_equal(known->where, s.where);
-    if (!repeated)
-      PUSH(n->arena, samples, s);
-  }
+  EACH (r, *references)
+    samples_add(n->arena, &samples,
+                (sample){r->leaf->statement->domain, reference_memref(*r)->subscripts[d], 0});
   return samples;
 }
 

@@ -1,5 +1,6 @@
 #include "nest/depend.h"
 
+#include "base/number.h"
 #include "nest/statement.h"
 #include "nest/vouch.h"
 
@@ -85,30 +86,43 @@ domain depend_carried(nest *n, const node *loop) {
   return relation;
 }
 
+/* The subscripts that say where it is. */
+static int rank_of(const nest *n, const memref *ref) {
+  return ref->scattered ? 0 : n->arrays.at[ref->array].rank;
+}
+
+/* The cells after its own that a reference covers in dimension `d`. */
+static long overhang(const nest *n, reference r, int d) {
+  bool in_bytes = !d && n->arrays.at[reference_memref(r)->array].kind != ARRAY_LOCAL;
+  return in_bytes ? scalar_bytes(reference_op(r)->type) - 1 : 0;
+}
+
+/* Whether two references to one array are a fixed distance apart, which spares most pairs of a
+   large body any further look. */
+static bool lie_apart(const nest *n, reference first, reference second) {
+  const memref *a = reference_memref(first);
+  const memref *b = reference_memref(second);
+  for (int d = 0; d < rank_of(n, a) && !b->scattered; d++) {
+    long gap = b->subscripts[d].constant - a->subscripts[d].constant;
+    if (gap && affine_same_terms(&a->subscripts[d], &b->subscripts[d]) &&
+        nest_is_invariant(n, &a->subscripts[d]) &&
+        (gap < -overhang(n, second, d) || gap > overhang(n, first, d)))
+      return true;
+  }
+  return false;
+}
+
 bool depend_overlap(nest *n, reference first, reference second, domain *conditions) {
   const memref *a = reference_memref(first);
   const memref *b = reference_memref(second);
-  if (a->array != b->array)
+  if (a->array != b->array || lie_apart(n, first, second))
     return false;
-  const nest_array *array = &n->arrays.at[a->array];
-  affine gaps[MAX_RANK];
-  long below[MAX_RANK] = {0};
-  long above[MAX_RANK] = {0};
-  if (array->kind != ARRAY_LOCAL) {
-    below[0] = scalar_bytes(reference_op(second)->type) - 1;
-    above[0] = scalar_bytes(reference_op(first)->type) - 1;
-  }
-  int rank = a->scattered || b->scattered ? 0 : array->rank;
-  for (int d = 0; d < rank; d++) {
-    gaps[d] = affine_subtract(depend_prime(n, b->subscripts[d]), a->subscripts[d]);
-    if (!gaps[d].count && !gaps[d].broken &&
-        (gaps[d].constant < -below[d] || gaps[d].constant > above[d]))
-      return false;
-  }
   *conditions = depend_prime_domain(n, &b->conditions);
   domain_require_all(n->arena, conditions, &a->conditions);
-  for (int d = 0; d < rank; d++)
-    require_within(n, conditions, gaps[d], below[d], above[d]);
+  for (int d = 0; d < rank_of(n, a) && !b->scattered; d++)
+    require_within(n, conditions,
+                   affine_subtract(depend_prime(n, b->subscripts[d]), a->subscripts[d]),
+                   overhang(n, second, d), overhang(n, first, d));
   return true;
 }
 
@@ -151,13 +165,18 @@ reference_list depend_list(nest *n, const node *t, int array) {
   return found;
 }
 
-/* A number that references share when they would share their overlap conditions. */
+/* A number that references share when only constants tell their overlap conditions apart. */
 static long shape_of(nest *n, table *shapes, reference r) {
   const memref *ref = reference_memref(r);
   const nest_array *array = &n->arrays.at[ref->array];
   affine_key key = {0};
   PUSH(n->arena, key, array->kind == ARRAY_LOCAL ? 0 : scalar_bytes(reference_op(r)->type));
-  affine_key_add(n->arena, &key, ref->subscripts, ref->scattered ? 0 : array->rank);
+  PUSH(n->arena, key, rank_of(n, ref));
+  for (int d = 0; d < rank_of(n, ref); d++) {
+    affine terms = ref->subscripts[d];
+    terms.constant = 0;
+    affine_key_add(n->arena, &key, &terms, 1);
+  }
   affine_key_add(n->arena, &key, ref->conditions.at, ref->conditions.count);
   vouch_key_add(n, &key, ref);
   table_value *shape = table_slot(n->arena, shapes, key.at, key.count * sizeof *key.at);
@@ -174,7 +193,18 @@ static long *shapes_of(nest *n, table *shapes, const reference_list *references)
   return numbers;
 }
 
+/* Whether no pair before it had these shapes at this distance. */
+static bool is_new(nest *n, table *seen, long shapes, const memref *a, const memref *b) {
+  long key[1 + MAX_RANK] = {-shapes};
+  int rank = (int)lesser(rank_of(n, a), rank_of(n, b));
+  for (int d = 0; d < rank; d++)
+    key[1 + d] = b->subscripts[d].constant - a->subscripts[d].constant;
+  return !table_slot(n->arena, seen, key, (1 + rank) * sizeof *key)->number++;
+}
+
 static void add_clash(nest *n, statement_pair *pair, table *seen, dependence d, long shapes) {
+  if (lie_apart(n, d.first, d.second))
+    return;
   const memref *a = reference_memref(d.first);
   const memref *b = reference_memref(d.second);
   clash c = {.first = d.first.op,
@@ -183,15 +213,15 @@ static void add_clash(nest *n, statement_pair *pair, table *seen, dependence d, 
                          reference_op(d.first)->type == reference_op(d.second)->type,
              .forward =
                  d.first.leaf->statement == d.second.leaf->statement && d.first.op < d.second.op};
-  long key = 4 * shapes + 2L * c.commutes + c.forward;
-  if (table_slot(n->arena, seen, &key, sizeof key)->number++ ||
+  long kind = 2L * c.commutes + c.forward;
+  if (!is_new(n, seen, 4 * shapes + kind, a, b) ||
       !depend_overlap(n, d.first, d.second, &c.conditions))
     return;
   domain_list cases = vouch_cases(n, d.first, d.second, &c.conditions);
   EACH (conditions, cases) {
     c.conditions = *conditions;
     affine_key text = {0};
-    PUSH(n->arena, text, key % 4);
+    PUSH(n->arena, text, kind);
     affine_key_add(n->arena, &text, conditions->at, conditions->count);
     if (!table_slot(n->arena, seen, text.at, text.count * sizeof *text.at)->number++)
       PUSH(n->arena, pair->clashes, c);

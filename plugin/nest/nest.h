@@ -167,9 +167,10 @@ typedef struct {
   bool trapping_math;        /* exceptions that the source does not raise must not be raised */
   const double *usual_sizes; /* remembered by usual.c, for the first `parameter_count` variables */
   int parameter_count;
-  table clashes;  /* remembered by depend.c */
-  table branches; /* by branch.c */
-  bool explains;  /* refusals are for the user, and worth the work of finding distances */
+  table clashes;    /* remembered by depend.c */
+  table branches;   /* by branch.c */
+  table neighbours; /* by the cost model */
+  bool explains;    /* refusals are for the user, and worth the work of finding distances */
 } nest;
 
 /* The nest lives in `a`; nest_release frees what else it holds. */

@@ -13,7 +13,7 @@ typedef struct {
   bool by_compiler;         /* the tree stands for what GCC makes of the source */
   bool seldom; /* tests of data seldom hold, and are predicted; otherwise they go either way */
   long work;   /* operations looked at so far, for the planner's budget */
-  table shapes, neighbours;
+  table shapes;
 } model;
 
 model model_new(nest *n, const machine *m, const double *parameters);

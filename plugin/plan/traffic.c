@@ -309,13 +309,14 @@ static double fetch_all(const survey *v, const node *t, const cache_level *cache
   return cycles;
 }
 
-static double misses(const survey *v, const node *t, const cache_level *cache) {
-  if (t->statement || room_for(v, t, depth_of(t) + 1) <= usable * (double)cache->bytes)
-    return t->parent ? fetch_all(v, t, cache) : 0;
-  double cycles = 0;
-  EACH (child, t->body)
-    cycles += misses(v, *child, cache);
-  return cycles;
+/* Adds the cycles of the first `levels` caches, which the loops around `t` overflow. */
+static void add_misses(const survey *v, const node *t, int levels, double *cycles) {
+  const cache_level *caches = v->model->machine->caches;
+  double room = t->statement ? 0 : room_for(v, t, depth_of(t) + 1);
+  for (; levels && room <= usable * (double)caches[levels - 1].bytes; levels--)
+    cycles[levels - 1] += t->parent ? fetch_all(v, t, &caches[levels - 1]) : 0;
+  for (int i = 0; levels && i < t->body.count; i++)
+    add_misses(v, t->body.at[i], levels, cycles);
 }
 
 /* Large locals cost page faults, and memory that the user did not ask for. */
@@ -350,10 +351,11 @@ double traffic_cycles(model *m, const node *root, const site_list *sites) {
   m->work += (long)v.families.count * (4 + v.families.count / 8);
   double most = 0;
   double sum = 0;
+  double cycles[CACHE_LEVELS] = {0};
+  add_misses(&v, root, CACHE_LEVELS, cycles);
   for (int level = 0; level < CACHE_LEVELS; level++) {
-    double cycles = misses(&v, root, &m->machine->caches[level]);
-    most = fmax(most, cycles);
-    sum += cycles;
+    most = fmax(most, cycles[level]);
+    sum += cycles[level];
   }
   return most + (sum - most) / 4 + scratch_cycles(&v);
 }

@@ -47,7 +47,7 @@ const neighbourhood *neighbours(const variant *v, int depth) {
   const statement *s = v->site->statement;
   int counter = v->site->path.at[depth]->counter;
   int key[] = {s->lineage, counter};
-  table_value *known = table_slot(n->lasting, &v->model->neighbours, key, sizeof key);
+  table_value *known = table_slot(n->lasting, &n->neighbours, key, sizeof key);
   if (!known->pointer) {
     neighbourhood *all = NEW_ARRAY(n->lasting, neighbourhood, s->ops.count);
     variable_list *by_array = NEW_ARRAY(n->arena, variable_list, n->arrays.count);
