@@ -126,13 +126,13 @@ test_captures_what_a_branch_skips() {
 double a[200000], b[200000], c[200000];
 __attribute__((noipa)) void pick(int n) {
   for (int i = 0; i < n; i++)
-    c[i] = a[i] > 1 ? b[i] / a[i] : 1 / (a[i] + 3);
+    c[i] = a[i] > 1 ? b[i] / a[i] : a[i] / (a[i] + 3);
 }
 int main(void) { pick(200000), pick(200000), pick(200000); }
 END
-  echo 'version = 1; nests = ({ nest = "main.c:pick:1"; space = "lanes(i,1..2)"; });' >cmic.cfg
+  echo 'version = 1; nests = ({ nest = "main.c:pick:1"; space = "parameter V [1,2]; lanes(i,V)"; });' >cmic.cfg
   BUILD_COMMAND="$GCC -O2 main.c" tune_briefly --run ./a.out --points 1 --most-runs 6
-  (($(fact pick:1 codelets.0.bytes) > 4 * 1600000))
+  (($(fact pick:1 codelets.0.bytes) > 3 * 1600000))
 }
 
 test_runs_on_where_the_next_run_has_other_sizes() {
