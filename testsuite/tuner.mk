@@ -10,6 +10,9 @@ testsuite_unit_additive_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS += testsuite/unit/samples
 testsuite_unit_samples_CPPFLAGS = $(TUNER_CPPFLAGS) $(NEST_FOLDER)
 testsuite_unit_samples_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += testsuite/unit/report
+testsuite_unit_report_CPPFLAGS = $(TUNER_CPPFLAGS)
+testsuite_unit_report_LDADD = $(TUNER_LIBS) $(CMOCKA_LIBS)
 
 .PHONY: check-kills bench-no-gain bench-profile
 bench-profile: all

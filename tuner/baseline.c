@@ -1,9 +1,9 @@
 #include "tuner/baseline.h"
 
-#include "tuner/budget.h"
-#include "tuner/capture.h"
-#include "tuner/progress.h"
-#include "tuner/transcript.h"
+#include "tuner/codelet/capture.h"
+#include "tuner/program/transcript.h"
+#include "tuner/support/budget.h"
+#include "tuner/support/progress.h"
 
 #include <math.h>
 

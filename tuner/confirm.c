@@ -1,8 +1,8 @@
 #include "tuner/confirm.h"
 
-#include "tuner/bench.h"
-#include "tuner/progress.h"
+#include "tuner/codelet/bench.h"
 #include "tuner/race.h"
+#include "tuner/support/progress.h"
 #include "tuner/targets.h"
 
 #include <math.h>

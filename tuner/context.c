@@ -1,8 +1,8 @@
 #include "tuner/context.h"
 
-#include "tuner/files.h"
-#include "tuner/hardware.h"
-#include "tuner/transcript.h"
+#include "tuner/profile/hardware.h"
+#include "tuner/program/transcript.h"
+#include "tuner/support/files.h"
 
 static void add_text(GChecksum *sum, const char *text) {
   g_checksum_update(sum, (const guchar *)(text ?: ""), (gssize)strlen(text ?: "") + 1);

@@ -1,8 +1,8 @@
 #include "tuner/explore.h"
 
-#include "tuner/bench.h"
+#include "tuner/codelet/bench.h"
 #include "tuner/confirm.h"
-#include "tuner/progress.h"
+#include "tuner/support/progress.h"
 #include "tuner/targets.h"
 #include "tuner/trial.h"
 

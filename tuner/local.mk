@@ -10,71 +10,79 @@ TUNER_LIBS = tuner/libtuner.a runtime/libledger.a $(CORE_LIBS) \
 noinst_LIBRARIES += tuner/libtuner.a
 tuner_libtuner_a_CPPFLAGS = $(TUNER_CPPFLAGS)
 tuner_libtuner_a_SOURCES = \
-  tuner/advisor.c tuner/advisor.h \
   tuner/baseline.c tuner/baseline.h \
-  tuner/bench.c tuner/bench.h \
-  tuner/budget.c tuner/budget.h \
-  tuner/builder.c tuner/builder.h \
-  tuner/cache.c tuner/cache.h \
-  tuner/call.c tuner/call.h \
-  tuner/capture.c tuner/capture.h \
-  tuner/catalog.c tuner/catalog.h \
-  tuner/census.c tuner/census.h \
-  tuner/codelet.h \
-  tuner/command.c tuner/command.h \
   tuner/confirm.c tuner/confirm.h \
-  tuner/contender.h \
   tuner/context.c tuner/context.h \
-  tuner/diagnosis.c tuner/diagnosis.h \
-  tuner/error.c tuner/error.h \
-  tuner/estimate.c tuner/estimate.h \
-  tuner/evidence.c tuner/evidence.h \
   tuner/explore.c tuner/explore.h \
-  tuner/export.c tuner/export.h \
-  tuner/export-source.c \
-  tuner/files.c tuner/files.h \
-  tuner/filter.c tuner/filter.h \
-  tuner/finding.c tuner/finding.h \
-  tuner/finding-json.c \
-  tuner/finding-table.c \
-  tuner/fit.c tuner/fit.h \
-  tuner/hardware.c tuner/hardware.h \
-  tuner/inject.c tuner/inject.h \
-  tuner/json.c tuner/json.h \
-  tuner/model.c tuner/model.h \
   tuner/options.c tuner/options.h \
-  tuner/outdate.c tuner/outdate.h \
-  tuner/potram.c tuner/potram.h \
-  tuner/probes.c tuner/probes.h \
-  tuner/profile.c tuner/profile.h \
-  tuner/program.c tuner/program.h \
-  tuner/progress.c tuner/progress.h \
   tuner/race.c tuner/race.h \
-  tuner/replan.c tuner/replan.h \
-  tuner/replay.c tuner/replay.h \
-  tuner/result.c tuner/result.h \
   tuner/result-json.c \
-  tuner/search.c tuner/search.h \
-  tuner/search-default.c tuner/search-state.h \
+  tuner/result.c tuner/result.h \
   tuner/session.h \
-  tuner/simplex.c tuner/simplex.h \
-  tuner/simulate.c tuner/simulate.h \
-  tuner/snapshot.c tuner/snapshot.h \
-  tuner/space.c tuner/space.h \
-  tuner/stash.c tuner/stash.h \
-  tuner/statistics.c tuner/statistics.h \
-  tuner/stopwatch.c tuner/stopwatch.h \
   tuner/store.c tuner/store.h \
-  tuner/stubs.c tuner/stubs.h \
-  tuner/surrogate.c tuner/surrogate.h \
-  tuner/tally.c tuner/tally.h \
   tuner/targets.c tuner/targets.h \
-  tuner/transcript.c tuner/transcript.h \
   tuner/trial.c tuner/trial.h \
   tuner/tune.c tuner/tune.h \
-  tuner/vary.c tuner/vary.h \
   tuner/workspace.c tuner/workspace.h \
-  tuner/wrap.h
+  tuner/codelet/bench.c tuner/codelet/bench.h \
+  tuner/codelet/call.c tuner/codelet/call.h \
+  tuner/codelet/capture.c tuner/codelet/capture.h \
+  tuner/codelet/codelet.h \
+  tuner/codelet/contender.h \
+  tuner/codelet/export-source.c \
+  tuner/codelet/export.c tuner/codelet/export.h \
+  tuner/codelet/filter.c tuner/codelet/filter.h \
+  tuner/codelet/fit.c tuner/codelet/fit.h \
+  tuner/codelet/model.c tuner/codelet/model.h \
+  tuner/codelet/snapshot.c tuner/codelet/snapshot.h \
+  tuner/codelet/stopwatch.c tuner/codelet/stopwatch.h \
+  tuner/codelet/stubs.c tuner/codelet/stubs.h \
+  tuner/codelet/tally.c tuner/codelet/tally.h \
+  tuner/profile/cache.c tuner/profile/cache.h \
+  tuner/profile/census.c tuner/profile/census.h \
+  tuner/profile/diagnosis.c tuner/profile/diagnosis.h \
+  tuner/profile/estimate.c tuner/profile/estimate.h \
+  tuner/profile/finding-json.c \
+  tuner/profile/finding-table.c \
+  tuner/profile/finding.c tuner/profile/finding.h \
+  tuner/profile/hardware.c tuner/profile/hardware.h \
+  tuner/profile/potram.c tuner/profile/potram.h \
+  tuner/profile/probes.c tuner/profile/probes.h \
+  tuner/profile/profile.c tuner/profile/profile.h \
+  tuner/profile/replay.c tuner/profile/replay.h \
+  tuner/profile/simulate.c tuner/profile/simulate.h \
+  tuner/program/builder.c tuner/program/builder.h \
+  tuner/program/catalog.c tuner/program/catalog.h \
+  tuner/program/evidence.c tuner/program/evidence.h \
+  tuner/program/inject.c tuner/program/inject.h \
+  tuner/program/outdate.c tuner/program/outdate.h \
+  tuner/program/program.c tuner/program/program.h \
+  tuner/program/stash.c tuner/program/stash.h \
+  tuner/program/transcript.c tuner/program/transcript.h \
+  tuner/program/wrap.h \
+  tuner/report/report-after.c tuner/report/report-after.h \
+  tuner/report/report-charts.c \
+  tuner/report/report-html.c \
+  tuner/report/report-nest.c \
+  tuner/report/report-page.h \
+  tuner/report/report-roofline.c \
+  tuner/report/report.c tuner/report/report.h \
+  tuner/search/advisor.c tuner/search/advisor.h \
+  tuner/search/replan.c tuner/search/replan.h \
+  tuner/search/search-default.c \
+  tuner/search/search-state.h \
+  tuner/search/search.c tuner/search/search.h \
+  tuner/search/simplex.c tuner/search/simplex.h \
+  tuner/search/space.c tuner/search/space.h \
+  tuner/search/surrogate.c tuner/search/surrogate.h \
+  tuner/search/vary.c tuner/search/vary.h \
+  tuner/support/budget.c tuner/support/budget.h \
+  tuner/support/command.c tuner/support/command.h \
+  tuner/support/error.c tuner/support/error.h \
+  tuner/support/files.c tuner/support/files.h \
+  tuner/support/json.c tuner/support/json.h \
+  tuner/support/progress.c tuner/support/progress.h \
+  tuner/support/statistics.c tuner/support/statistics.h
 
 # What the plugin does for the tuner.
 plugin_bridge_so_SOURCES += plugin/gcc/codelet.cc plugin/gcc/codelet.h plugin/gcc/codelet-survey.cc
@@ -84,7 +92,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/stub.h
 
 # What the probes measure must not depend on how cmic was built.
-tuner/libtuner_a-probes.$(OBJEXT): override CFLAGS += -O3 -ffp-contract=fast -fno-sanitize=all
+tuner/profile/libtuner_a-probes.$(OBJEXT): override CFLAGS += -O3 -ffp-contract=fast -fno-sanitize=all
 
 bin_PROGRAMS += bin/cmic-tuner
 bin_cmic_tuner_SOURCES = tuner/main.c
@@ -92,14 +100,14 @@ bin_cmic_tuner_CPPFLAGS = $(TUNER_CPPFLAGS)
 bin_cmic_tuner_LDADD = $(TUNER_LIBS)
 
 private_PROGRAMS += lib/cmic/runner
-lib_cmic_runner_SOURCES = tuner/runner.c tuner/runner.h tuner/runner-capture.c tuner/runner-time.c
+lib_cmic_runner_SOURCES = tuner/codelet/runner.c tuner/codelet/runner.h \
+  tuner/codelet/runner-capture.c tuner/codelet/runner-time.c
 lib_cmic_runner_CPPFLAGS = $(TUNER_CPPFLAGS)
 lib_cmic_runner_LDADD = $(TUNER_LIBS) -ldl
 
 private_PROGRAMS += lib/cmic/wrap
-lib_cmic_wrap_SOURCES = tuner/wrap.c
+lib_cmic_wrap_SOURCES = tuner/program/wrap.c
 lib_cmic_wrap_CPPFLAGS = $(TUNER_CPPFLAGS)
 lib_cmic_wrap_LDADD = tuner/libtuner.a $(GLIB_LIBS)
 
 include testsuite/tuner.mk
-include tuner/report.mk

@@ -1,11 +1,11 @@
 /* cmic-tuner. docs/tuner.md describes it. */
-#include "tuner/budget.h"
-#include "tuner/command.h"
-#include "tuner/hardware.h"
-#include "tuner/profile.h"
-#include "tuner/progress.h"
-#include "tuner/report.h"
+#include "tuner/profile/hardware.h"
+#include "tuner/profile/profile.h"
+#include "tuner/report/report.h"
 #include "tuner/result.h"
+#include "tuner/support/budget.h"
+#include "tuner/support/command.h"
+#include "tuner/support/progress.h"
 #include "tuner/tune.h"
 
 #include <errno.h>

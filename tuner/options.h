@@ -2,8 +2,8 @@
 #ifndef CMIC_TUNER_OPTIONS_H
 #define CMIC_TUNER_OPTIONS_H
 
-#include "tuner/potram.h"
-#include "tuner/search.h"
+#include "tuner/profile/potram.h"
+#include "tuner/search/search.h"
 
 typedef enum {
   ACTION_TUNE,

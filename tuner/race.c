@@ -1,7 +1,7 @@
 #include "tuner/race.h"
 
-#include "tuner/budget.h"
-#include "tuner/progress.h"
+#include "tuner/support/budget.h"
+#include "tuner/support/progress.h"
 #include "tuner/trial.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "tuner/result.h"
 
-#include "tuner/finding.h"
-#include "tuner/json.h"
-#include "tuner/report-after.h"
-#include "tuner/report.h"
+#include "tuner/profile/finding.h"
+#include "tuner/report/report-after.h"
+#include "tuner/report/report.h"
+#include "tuner/support/json.h"
 #include "tuner/targets.h"
 
 #include <math.h>

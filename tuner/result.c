@@ -1,8 +1,8 @@
 #include "tuner/result.h"
 
-#include "tuner/filter.h"
-#include "tuner/progress.h"
-#include "tuner/report.h"
+#include "tuner/codelet/filter.h"
+#include "tuner/report/report.h"
+#include "tuner/support/progress.h"
 #include "tuner/targets.h"
 
 #include <math.h>

@@ -4,16 +4,16 @@
 
 #include "plan/calibration.h"
 #include "recipe/params.h"
-#include "tuner/budget.h"
-#include "tuner/builder.h"
-#include "tuner/codelet.h"
-#include "tuner/contender.h"
-#include "tuner/finding.h"
-#include "tuner/program.h"
-#include "tuner/search.h"
-#include "tuner/stash.h"
-#include "tuner/statistics.h"
+#include "tuner/codelet/codelet.h"
+#include "tuner/codelet/contender.h"
+#include "tuner/profile/finding.h"
+#include "tuner/program/builder.h"
+#include "tuner/program/program.h"
+#include "tuner/program/stash.h"
+#include "tuner/search/search.h"
 #include "tuner/store.h"
+#include "tuner/support/budget.h"
+#include "tuner/support/statistics.h"
 
 /* A hot nest that has something to choose. The default plan is what the bare flag gives it. */
 typedef struct {

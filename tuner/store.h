@@ -3,7 +3,7 @@
 #define CMIC_TUNER_STORE_H
 
 #include "base/arena.h"
-#include "tuner/error.h"
+#include "tuner/support/error.h"
 
 enum { STORE_VERSION = 1 };
 

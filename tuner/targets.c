@@ -1,9 +1,9 @@
 #include "tuner/targets.h"
 
-#include "tuner/advisor.h"
-#include "tuner/bench.h"
+#include "tuner/codelet/bench.h"
 #include "tuner/context.h"
-#include "tuner/progress.h"
+#include "tuner/search/advisor.h"
+#include "tuner/support/progress.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "tuner/trial.h"
 
-#include "tuner/progress.h"
+#include "tuner/program/transcript.h"
+#include "tuner/support/progress.h"
 #include "tuner/targets.h"
-#include "tuner/transcript.h"
 
 #include <math.h>
 

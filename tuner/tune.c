@@ -1,12 +1,12 @@
 #include "tuner/tune.h"
 
 #include "tuner/baseline.h"
+#include "tuner/codelet/export.h"
 #include "tuner/confirm.h"
 #include "tuner/explore.h"
-#include "tuner/export.h"
-#include "tuner/hardware.h"
-#include "tuner/progress.h"
+#include "tuner/profile/hardware.h"
 #include "tuner/result.h"
+#include "tuner/support/progress.h"
 #include "tuner/targets.h"
 
 #include <errno.h>

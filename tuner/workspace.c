@@ -1,6 +1,6 @@
 #include "tuner/workspace.h"
 
-#include "tuner/files.h"
+#include "tuner/support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #define CMIC_TUNER_WORKSPACE_H
 
 #include "base/arena.h"
-#include "tuner/error.h"
+#include "tuner/support/error.h"
 
 #define WORKSPACE_FOLDER ".cmic"
 

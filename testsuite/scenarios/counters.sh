@@ -74,6 +74,7 @@ test_a_static_program_says_why_it_has_no_counters() {
   run_and_read PAPI_L1_DCM -static "${PAPI[@]/-lpapi/-O2}"
   assert_contains facts 'a static program cannot load PAPI'
   assert_equal 1 "$(fact touch:1 calls)"
+  assert_equal simulated "$(fact touch:1 caches.0.misses.source)"
 }
 
 test_presets_reach_the_profile() {

@@ -3,10 +3,10 @@
 
 #include "kernel/anatomy.h"
 #include "nest/capture.h"
-#include "tuner/call.h"
-#include "tuner/fit.h"
-#include "tuner/replan.h"
-#include "tuner/tally.h"
+#include "tuner/codelet/call.h"
+#include "tuner/codelet/fit.h"
+#include "tuner/codelet/tally.h"
+#include "tuner/search/replan.h"
 
 #include <math.h>
 

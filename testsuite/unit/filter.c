@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "tuner/filter.h"
+#include "tuner/codelet/filter.h"
 
 static const survey clean = {.instructions = 26, .vectors = 20};
 

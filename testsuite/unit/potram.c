@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "tuner/potram.h"
-#include "tuner/search.h"
+#include "tuner/profile/potram.h"
+#include "tuner/search/search.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "tuner/files.h"
-#include "tuner/report.h"
+#include "tuner/report/report.h"
+#include "tuner/support/files.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,9 +2,9 @@
    another draw of 1% of noise on each time that it sees. */
 #include "unit.h"
 
-#include "tuner/files.h"
-#include "tuner/search.h"
-#include "tuner/statistics.h"
+#include "tuner/search/search.h"
+#include "tuner/support/files.h"
+#include "tuner/support/statistics.h"
 
 #include <math.h>
 #include <stdio.h>

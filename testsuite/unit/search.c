@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "tuner/search.h"
-#include "tuner/simplex.h"
+#include "tuner/search/search.h"
+#include "tuner/search/simplex.h"
 
 #include <math.h>
 

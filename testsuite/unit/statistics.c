@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "tuner/statistics.h"
+#include "tuner/support/statistics.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "tuner/files.h"
 #include "tuner/store.h"
+#include "tuner/support/files.h"
 
 #include <math.h>
 #include <sqlite3.h>

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "tuner/transcript.h"
+#include "tuner/program/transcript.h"
 
 #include <unistd.h>
 
