@@ -54,7 +54,7 @@ static int64_t peek(window *w, uint64_t address, size_t bytes, bool is_signed) {
   if (!w->process || address - w->address > WINDOW_BYTES - bytes)
     fetch(w, address);
   memcpy(&value, w->bytes + (address - w->address), bytes);
-  size_t spare = 64 - 8 * bytes;
+  size_t spare = (64 - 8 * bytes) % 64;
   return is_signed ? (int64_t)(value << spare) >> spare : (int64_t)value;
 }
 

@@ -65,7 +65,7 @@ static void make_offers(process *p) {
     offer_axes(p, p->beliefs.at[i].place);
   double changed = fmin(0.5, (double)CHANGED_AXES / p->box->dimensions);
   int strangers = p->box->dimensions > FEW_AXES ? 0 : STRANGERS;
-  for (int i = 0; i < CROSSINGS + strangers; i++) {
+  for (int i = 0; leaders && i < CROSSINGS + strangers; i++) {
     simplex_point place = space_random_place(p->box, p->random);
     for (int axis = 0; i < CROSSINGS && axis < p->box->dimensions; axis++)
       if (g_rand_double(p->random) >= changed)
