@@ -57,6 +57,23 @@ tree vector_builtin(built_in_function function, tree type) {
   return found;
 }
 
+/* The instruction that collects the sign bits of a vector's bytes, or NULL_TREE. GIMPLE has no
+   operation for it, and plugins are not given the numbers of the target's built-in functions. */
+tree sign_collector([[maybe_unused]] int bytes) {
+#ifdef TARGET_SSE2
+  tree name =
+      get_identifier(bytes == 32 ? "__builtin_ia32_pmovmskb256" : "__builtin_ia32_pmovmskb128");
+  for (unsigned code = 0; bytes == 16 || bytes == 32; code++) {
+    tree function = targetm.builtin_decl(code, true);
+    if (function == error_mark_node)
+      break;
+    if (function && DECL_NAME(function) == name)
+      return function;
+  }
+#endif
+  return NULL_TREE;
+}
+
 } // namespace
 
 tree type_for(scalar type, int lanes, int mask_bytes) {
@@ -235,6 +252,11 @@ tree emitter::emit_vector_operation(const instruction &i) {
     tree bits = mask_as_integers(argument(i, 0), mask->mask_bytes);
     int bytes = mask->lanes * mask->mask_bytes;
     for (; bytes > static_cast<int>(sizeof(long)); bytes /= 2) {
+      if (tree signs =
+              bytes <= k->machine->integer_vector_bytes ? sign_collector(bytes) : NULL_TREE) {
+        bits = call(signs, {reinterpret(TREE_VALUE(TYPE_ARG_TYPES(TREE_TYPE(signs))), bits)});
+        return assign(NE_EXPR, type, bits, build_zero_cst(TREE_TYPE(bits)));
+      }
       tree half = type_for(T_U64, bytes / 16);
       bits = reinterpret(type_for(T_U64, bytes / 8), bits);
       bits = assign(BIT_IOR_EXPR, half, extract(bits, half, 0), extract(bits, half, 1));

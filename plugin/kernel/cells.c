@@ -3,6 +3,7 @@
 #include "kernel/lowering.h"
 
 #include "base/number.h"
+#include "kernel/shuffle.h"
 #include "nest/narrow.h"
 #include "nest/patch.h"
 
@@ -138,11 +139,8 @@ static int load_shifted(lowering *l, const cell *wanted, const location *where) 
     int rest = next ? next->value
                     : kernel_load(k, where->type, 1, where->pointers[end], where->offsets[end],
                                   NO_OP, false);
-    int picks[MOST_LANES];
-    for (int lane = 0; lane < lanes; lane++)
-      picks[lane] = lane != end ? lane + shift : lanes + (next ? lanes - 1 - end : end);
-    return kernel_shuffle(k, kernel_splat(k, most->value, lanes), kernel_splat(k, rest, lanes),
-                          picks);
+    return shuffle_slide(k, kernel_splat(k, most->value, lanes), kernel_splat(k, rest, lanes),
+                         shift, !next);
   }
   return NO_OP;
 }

@@ -70,6 +70,8 @@ void iterate_blocks(lowering *l, const node *loop, const region *r, span range, 
   bool straight = throughout && r->active.at[0]->parent == loop;
   int outer_cells = throughout ? promote_begin(l, loop, &r->active) : l->promoted.count;
   cell_list carried = straight ? carry_begin(l, &r->active) : (cell_list){0};
+  if (straight)
+    prefix_begin(l, &r->active);
   lower_close(l);
   counting c = kernel_count_from(k, range.low);
   lower_open(l, loop, c.now, copies, lanes);
@@ -82,6 +84,7 @@ void iterate_blocks(lowering *l, const node *loop, const region *r, span range, 
   int more = stop_is_possible(l->nest, loop->counter) ? goes_on(l, loop) : kernel_true(k);
   lower_close(l);
   kernel_count_while(k, c, range.high, (long)copies * lanes, more);
+  prefix_end(l);
   promote_end(l, outer_cells);
 }
 

@@ -14,6 +14,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/overlap.c \
   plugin/kernel/pack.c \
   plugin/kernel/prefetch.c \
+  plugin/kernel/prefix.c \
   plugin/kernel/product.c \
   plugin/kernel/program.c plugin/kernel/program.h \
   plugin/kernel/promote.c \
@@ -21,6 +22,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/samples.c \
   plugin/kernel/scan.c \
   plugin/kernel/scratch.c \
+  plugin/kernel/shuffle.c plugin/kernel/shuffle.h \
   plugin/kernel/storage.c \
   plugin/kernel/transpose.c \
   plugin/kernel/turns.c

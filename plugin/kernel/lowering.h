@@ -98,6 +98,12 @@ typedef struct {
   int inside;                    /* the test of the one that is being written, plus one */
 } instance;
 
+/* The variables in which a recurrence passes from one vector to the next. */
+typedef struct {
+  const node *leaf;
+  int value, is_known;
+} handover;
+
 typedef struct {
   arena *arena;
   nest *nest;
@@ -111,6 +117,7 @@ typedef struct {
   int sink, product_room; /* places on the stack */
   long stack_bytes;
   cell_list cached, promoted;
+  LIST(handover) handovers;
   int copy; /* numbers the combinations of offsets */
 } lowering;
 
@@ -222,6 +229,13 @@ void body_run(lowering *l, instance *in);
 
 /* turns.c: a statement, for one copy and all its lanes. */
 void turns_run(lowering *l, const node *leaf);
+void turns_take(lowering *l, const node *leaf);
+
+/* prefix.c. Before an innermost loop and after it; and a serial statement, if it is of that kind.
+ */
+void prefix_begin(lowering *l, const node_list *leaves);
+void prefix_end(lowering *l);
+bool prefix_run(lowering *l, const node *leaf);
 
 /* jump.c: computes all the operations under one test of data. */
 void jump_over_branch(lowering *l, instance *in, int test);

@@ -148,11 +148,12 @@ static void try_promoting(const promotion *p, reference r) {
 /* Loads that nothing overwrites are shared with the loop's own, which are equal expressions. */
 static void load_early(lowering *l, const node *leaf, const bool *early) {
   const statement *s = leaf->statement;
+  const level *lanes = lower_lane_level(l);
   do {
     instance in = body_instance(l, leaf);
     for (int at = 0; at < s->ops.count; at++)
       if (early[at] && s->ops.at[at].code == OP_LOAD)
-        body_value(l, &in, at);
+        kernel_splat(l->k, body_value(l, &in, at), lanes ? lanes->lanes : 1);
   } while (lower_next_copy(l));
 }
 

@@ -76,6 +76,8 @@ static void take_turns(lowering *l, const node *leaf, bool keeps_record) {
   lanes->offset -= lanes->lanes;
 }
 
+void turns_take(lowering *l, const node *leaf) { take_turns(l, leaf, false); }
+
 void turns_run(lowering *l, const node *leaf) {
   const level *lanes = lower_lane_level(l);
   instance in = body_instance(l, leaf);
@@ -87,7 +89,7 @@ void turns_run(lowering *l, const node *leaf) {
     kernel_if_rarely(l->k, breaks);
     take_turns(l, leaf, true);
     kernel_end_if(l->k);
-  } else {
-    take_turns(l, leaf, false);
+  } else if (!leaf->serial || !prefix_run(l, leaf)) {
+    turns_take(l, leaf);
   }
 }

@@ -61,6 +61,62 @@ static bool is_never(const statement *s, const op *o) {
   return o->guard != NO_OP && s->ops.at[o->guard].code == OP_CONSTANT;
 }
 
+/* Whether a guarded store can wait until after `o`. */
+static bool passes(const nest *n, const statement *s, const op *store, const op *o) {
+  if (!opcode_is_memory(o->code) || statement_ref(s, o)->array != statement_ref(s, store)->array)
+    return true;
+  truth_table t = {0};
+  uint64_t together = truth_of(s, &t, store->guard);
+  together &= truth_of(s, &t, o->guard);
+  return (!together && !t.overflowed) || statement_accesses_differ(n, s, store, o);
+}
+
+/* The next store to the same cell, if this one can wait for it; else NO_OP. */
+static int next_store(const nest *n, const statement *s, const op *store) {
+  if (store->code != OP_STORE || store->guard == NO_OP || store->arg[0] != NO_OP ||
+      !happens_anyway(n, s, store))
+    return NO_OP;
+  for (const op *o = store + 1; o < s->ops.at + s->ops.count; o++) {
+    if (o->code == OP_STORE && statement_same_access(n, s, store, o))
+      return (int)(o - s->ops.at);
+    if (!passes(n, s, store, o))
+      break;
+  }
+  return NO_OP;
+}
+
+/* The branches of a choice that each store to one cell become one store of a chosen value. */
+static const statement *merge_stores(nest *n, const statement *s) {
+  for (int at = 0; at < s->ops.count; at++) {
+    op first = s->ops.at[at];
+    int next = next_store(n, s, &s->ops.at[at]);
+    if (next == NO_OP)
+      continue;
+    statement *merged = statement_derive(n, s);
+    merged->ops = (op_list){0};
+    CLONE_LIST(n->arena, merged->refs);
+    merged->refs.at[s->ops.at[next].value].conditions.count = 0;
+    int *numbers = NEW_ARRAY(n->arena, int, s->ops.count);
+    for (int i = 0; i < s->ops.count; i++) {
+      op o = op_renumber(s->ops.at[i], numbers);
+      if (i == next && o.guard != NO_OP) {
+        o.arg[1] = statement_append(n, merged,
+                                    op_make(OP_SELECT, o.type, o.guard, o.arg[1], first.arg[1]));
+        o.guard = statement_append(n, merged, op_make(OP_OR, T_BOOL, first.guard, o.guard, NO_OP));
+      }
+      numbers[i] = i == at ? NO_OP : statement_append(n, merged, o);
+    }
+    s = merged;
+    at--;
+  }
+  return s;
+}
+
+static bool is_always(const statement *s, const op *o) {
+  truth_table t = {0};
+  return truth_of(s, &t, o->guard) == UINT64_MAX && !t.overflowed;
+}
+
 /* Masked loads and stores are slow. One that happens on every path anyway needs no mask. */
 static statement *remove_guards(nest *n, const statement *s) {
   statement *plain = statement_empty_like(n, s);
@@ -80,7 +136,7 @@ static statement *remove_guards(nest *n, const statement *s) {
     memref ref = *statement_ref(s, original);
     if (o.guard != NO_OP && o.arg[0] == NO_OP && happens_anyway(n, s, original)) {
       ref.conditions = (domain){0};
-      if (o.code == OP_STORE) {
+      if (o.code == OP_STORE && !is_always(s, original)) {
         int old = statement_append_access(n, plain, op_leaf(OP_LOAD, o.type, 0), ref);
         o.arg[1] = statement_append(n, plain, op_make(OP_SELECT, o.type, o.guard, o.arg[1], old));
       }
@@ -110,8 +166,8 @@ static void fuse_products(nest *n, statement *s) {
 }
 
 const statement *lift_refine(nest *n, const statement *s, float_rules rules) {
-  statement *refined =
-      statement_narrow(n, lift_straighten_updates(n, remove_guards(n, s), rules.associate));
+  statement *refined = statement_narrow(
+      n, lift_straighten_updates(n, remove_guards(n, merge_stores(n, s)), rules.associate));
   if (rules.fuse) {
     fuse_products(n, refined);
     refined = statement_prune(n, refined);

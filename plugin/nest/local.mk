@@ -12,6 +12,7 @@ plugin_libcore_a_SOURCES += \
   plugin/nest/op.c plugin/nest/op.h \
   plugin/nest/parse.c \
   plugin/nest/patch.c plugin/nest/patch.h \
+  plugin/nest/prefix.c plugin/nest/prefix.h \
   plugin/nest/print.c \
   plugin/nest/record.c plugin/nest/record.h \
   plugin/nest/reuse.c plugin/nest/reuse.h \

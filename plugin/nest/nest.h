@@ -169,6 +169,7 @@ typedef struct {
   int parameter_count;
   table clashes;    /* remembered by depend.c */
   table branches;   /* by branch.c */
+  table prefixes;   /* by prefix.c */
   table neighbours; /* by the cost model */
   bool explains;    /* refusals are for the user, and worth the work of finding distances */
 } nest;

@@ -1,5 +1,6 @@
 #include "nest/statement.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 statement *statement_derive(nest *n, const statement *s) {
@@ -29,6 +30,22 @@ static domain substitute_domain(nest *n, const domain *d, int variable, affine v
   return result;
 }
 
+memref memref_substitute(nest *n, const memref *ref, int variable, affine value) {
+  memref copy = *ref;
+  copy.conditions = substitute_domain(n, &ref->conditions, variable, value);
+  CLONE_LIST(n->arena, copy.iterations);
+  EACH (iteration, copy.iterations)
+    iteration->value = nest_substitute(n, iteration->value, variable, value);
+  if (!memref_uses(n, ref, variable))
+    return copy;
+  int rank = n->arrays.at[ref->array].rank;
+  affine *subscripts = NEW_ARRAY(n->arena, affine, rank);
+  for (int d = 0; d < rank; d++)
+    subscripts[d] = nest_substitute(n, ref->subscripts[d], variable, value);
+  copy.subscripts = subscripts;
+  return copy;
+}
+
 statement *statement_substitute(nest *n, const statement *s, int variable, affine value) {
   statement *copy = statement_derive(n, s);
   copy->domain = substitute_domain(n, &s->domain, variable, value);
@@ -36,19 +53,8 @@ statement *statement_substitute(nest *n, const statement *s, int variable, affin
   EACH (e, copy->indices)
     *e = nest_substitute(n, *e, variable, value);
   CLONE_LIST(n->arena, copy->refs);
-  EACH (ref, copy->refs) {
-    ref->conditions = substitute_domain(n, &ref->conditions, variable, value);
-    CLONE_LIST(n->arena, ref->iterations);
-    EACH (iteration, ref->iterations)
-      iteration->value = nest_substitute(n, iteration->value, variable, value);
-    if (!memref_uses(n, ref, variable))
-      continue;
-    int rank = n->arrays.at[ref->array].rank;
-    affine *subscripts = NEW_ARRAY(n->arena, affine, rank);
-    for (int d = 0; d < rank; d++)
-      subscripts[d] = nest_substitute(n, ref->subscripts[d], variable, value);
-    ref->subscripts = subscripts;
-  }
+  EACH (ref, copy->refs)
+    *ref = memref_substitute(n, ref, variable, value);
   return copy;
 }
 
@@ -232,6 +238,20 @@ bool statement_same_access(const nest *n, const statement *s, const op *access, 
   return opcode_is_memory(other->code) && access->type == other->type &&
          access->arg[0] == other->arg[0] &&
          memref_same_cell(n, statement_ref(s, access), statement_ref(s, other));
+}
+
+bool statement_accesses_differ(const nest *n, const statement *s, const op *a, const op *b) {
+  const memref *x = statement_ref(s, a);
+  const memref *y = statement_ref(s, b);
+  const nest_array *array = &n->arrays.at[x->array];
+  for (int d = 0; d < array->rank && !x->scattered && !y->scattered; d++) {
+    long gap = y->subscripts[d].constant - x->subscripts[d].constant;
+    bool in_bytes = !d && array->kind != ARRAY_LOCAL;
+    if (affine_same_terms(&x->subscripts[d], &y->subscripts[d]) &&
+        labs(gap) >= (in_bytes ? scalar_bytes((gap > 0 ? a : b)->type) : 1))
+      return true;
+  }
+  return false;
 }
 
 bool memref_same_row(const nest *n, const memref *a, const memref *b) {

@@ -46,6 +46,8 @@ memref memref_private(nest *n, int local, const variable_list *counters, int lin
 const memref *statement_ref(const statement *s, const op *o);
 bool memref_uses(const nest *n, const memref *ref, int variable);
 
+memref memref_substitute(nest *n, const memref *ref, int variable, affine value);
+
 /* Whether it moves on with `counter`, and not only back and forth between buffers. */
 bool memref_advances(const nest *n, const memref *ref, int counter);
 bool memref_same_subscripts(const nest *n, const memref *a, const memref *b);
@@ -53,6 +55,9 @@ bool memref_same_cell(const nest *n, const memref *a, const memref *b);
 
 /* Whether `other` is a load or store of the very bytes that `access` touches. */
 bool statement_same_access(const nest *n, const statement *s, const op *access, const op *other);
+
+/* Whether two accesses to one array are a constant apart, and share no byte. */
+bool statement_accesses_differ(const nest *n, const statement *s, const op *a, const op *b);
 
 /* Whether the subscripts differ at most by a constant in the first dimension. */
 bool memref_same_row(const nest *n, const memref *a, const memref *b);

@@ -2,6 +2,7 @@
    of results that each iteration hands to the next. */
 #include "plan/cost.h"
 
+#include "nest/prefix.h"
 #include "nest/record.h"
 #include "plan/demand.h"
 
@@ -25,6 +26,14 @@ static int differing_statements(const node *loop) {
   return count;
 }
 
+/* The part of a body that pays for the loop's runs: the first that takes part in all of them. */
+static const node *leader_of(const node *loop) {
+  EACH (part, loop->body)
+    if (!(*part)->statement || !(*part)->statement->thin)
+      return *part;
+  return loop->body.at[0];
+}
+
 static double loop_overheads(const variant *v) {
   const site *s = v->site;
   double cycles = 0;
@@ -38,7 +47,7 @@ static double loop_overheads(const variant *v) {
       entry += STRETCH_CYCLES * differing_statements(s->path.at[depth]);
     if (s->trips[depth] / width_at(v, depth) > 24)
       entry += v->model->machine->branch_miss / 2;
-    if (s->path.at[depth]->body.at[0] == (depth == innermost(v) ? s->leaf : s->path.at[depth + 1]))
+    if (leader_of(s->path.at[depth]) == (depth == innermost(v) ? s->leaf : s->path.at[depth + 1]))
       cycles += runs * entry;
   }
   return cycles;
@@ -180,6 +189,26 @@ static double share_of_breaks(const nest *n, const site *s, const node *lanes) {
   return fmin(1, (1 + log(vectors)) / vectors + 0.03);
 }
 
+/* Each part of the form takes a round of shuffles for every doubling of the lanes. What whole
+   vectors leave of the loop takes as long as the lanes would `in_turns`. */
+static double prefix_cycles(model *m, const site *s, const prefix *p, double in_turns) {
+  enum { HANDING_ON = 6, CHECKING = 9 };
+  node in_lanes = *s->leaf;
+  in_lanes.serial = false;
+  in_lanes.statement = p->statement;
+  site whole = model_site(m, &in_lanes);
+  int inner = s->path.count - 1;
+  int lanes = s->leaf->parent->lanes;
+  const prefix_form *f = &p->form;
+  double per_round = p->is_copy ? 0
+                                : 3 * (f->step != NO_OP && whole.variance[f->step] >> inner & 1) +
+                                      2 * (f->bound != NO_OP) + 4 * (f->restart != NO_OP);
+  double instructions = HANDING_ON + (p->is_copy ? 0 : CHECKING) + per_round * (log2(lanes) + 1);
+  double rest = fmin(1, (tree_width(s->leaf->parent) - 1) / 2.0 / s->trips[inner]);
+  return variant_cycles(m, &whole, true) + rest * in_turns +
+         s->points / lanes * instructions / m->machine->vector_rate;
+}
+
 double compute_cycles(model *m, const site *s, double before) {
   enum { TEST_CYCLES = 2 };
   if (!s->path.count)
@@ -188,7 +217,11 @@ double compute_cycles(model *m, const site *s, double before) {
   const node *lanes = s->leaf->serial ? tree_lane_loop(s->leaf) : NULL;
   if (!lanes || m->by_compiler)
     return cycles;
-  if (!record_is_kept(m->nest, s->statement, lanes->counter))
+  const prefix *foreseen = prefix_find(m->nest, s->leaf);
+  bool keeps_record = record_is_kept(m->nest, s->statement, lanes->counter);
+  if (foreseen && !keeps_record)
+    return prefix_cycles(m, s, foreseen, cycles);
+  if (!keeps_record)
     return fmax(variant_cycles(m, s, true), cycles - before);
   node in_lanes = *s->leaf;
   in_lanes.serial = false;

@@ -75,6 +75,21 @@ static domain bounds_beside(nest *n, const node *loop, long side, const node *al
   return bounds.count ? bounds : tree_shared_bounds(n, loop, side, &(domain){0});
 }
 
+/* Whether what stands before the loop reads a cell that only its `first` iteration overwrites. */
+static bool belongs_to_first(nest *n, const node *before, const node *loop, affine first) {
+  domain together = depend_same_iteration(n, loop->parent);
+  affine past = affine_subtract(affine_variable(loop->counter + PRIME), first);
+  domain later = domain_with(n->arena, &together, affine_offset(past, -1));
+  reference_list these = depend_list(n, before, NO_OP);
+  reference_list those = depend_list(n, loop, NO_OP);
+  EACH (load, these)
+    EACH (store, those)
+      if (!reference_writes(*load) && depend_references(n, *load, *store, &together) &&
+          !depend_references(n, *load, *store, &later))
+        return true;
+  return false;
+}
+
 const char *transform_sink(schedule *s, const operand *operands, int count) {
   nest *n = s->nest;
   node *loop = operands[0].loop;
@@ -92,7 +107,8 @@ const char *transform_sink(schedule *s, const operand *operands, int count) {
     if (*sibling != loop &&
         ((*sibling)->counter == loop->counter || nests_counter(n, *sibling, loop->counter)))
       return "a loop beside it was distributed from it";
-  affine ends[] = {affine_offset(lows.at[0], -1), affine_offset(highs.at[0], 1)};
+  bool shares = position == 1 && belongs_to_first(n, parent->body.at[0], loop, lows.at[0]);
+  affine ends[] = {affine_offset(lows.at[0], shares ? 0 : -1), affine_offset(highs.at[0], 1)};
   /* The bounds of a loop that the source skips may be anything. */
   domain own = tree_statements(n, loop).at[0]->statement->domain;
   EACH (condition, own)

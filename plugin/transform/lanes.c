@@ -3,6 +3,7 @@
 #include "transform/transform.h"
 
 #include "base/number.h"
+#include "nest/prefix.h"
 #include "nest/record.h"
 
 int lanes_count(const schedule *s, const node *loop) {
@@ -13,7 +14,8 @@ int lanes_count(const schedule *s, const node *loop) {
   EACH (leaf, leaves) {
     const statement *body = (*leaf)->statement;
     const bool *as_vector = statement_vector_ops(n, body, loop->counter);
-    bool in_lanes = !(*leaf)->serial || record_is_kept(n, body, loop->counter);
+    bool in_lanes =
+        !(*leaf)->serial || record_is_kept(n, body, loop->counter) || prefix_find(n, *leaf);
     for (int at = 0; at < body->ops.count && in_lanes; at++) {
       scalar type = body->ops.at[at].type;
       int bytes =
@@ -122,19 +124,77 @@ static bool mark_accumulators(const nest *n, const statement *s, bool *marks) {
   return changed;
 }
 
-static void split_off_serial_part(nest *n, const node *loop, node *leaf, int lanes) {
-  bool *marks = leaf->serial ? NULL : find_handovers(n, loop, leaf, lanes);
+/* The statement as two: the operations that are marked `later`, and before them the others. */
+static void separate(nest *n, const node *leaf, const bool *later, node parts[2]) {
+  variable_list counters = tree_counters(n, leaf);
+  parts[0] = parts[1] = *leaf;
+  statement_separate(n, leaf->statement, later, &counters, &parts[0].statement,
+                     &parts[1].statement);
+}
+
+/* Marks all but a store, the loads that it might overwrite, and what these need. NULL if they
+   cannot go first. */
+static bool *all_after(nest *n, reference store) {
+  const statement *s = store.leaf->statement;
+  bool *needed = NEW_ARRAY(n->arena, bool, s->ops.count);
+  bool *later = NEW_ARRAY(n->arena, bool, s->ops.count);
+  reference_list references = depend_list(n, store.leaf, reference_memref(store)->array);
+  EACH (r, references)
+    needed[r->op] = r->op <= store.op;
+  statement_mark_operands(s, needed);
+  for (int at = 0; at < s->ops.count; at++)
+    later[at] = !needed[at];
+  mark_followers(n, store.leaf, later);
+  for (int at = 0; at < s->ops.count; at++)
+    if (needed[at] && later[at])
+      return NULL;
+  return later;
+}
+
+/* Puts a recurrence whose lanes can be foreseen into a statement of its own, before the rest. */
+static bool split_off_prefix(nest *n, node *leaf) {
+  domain relation = later_lane(n, leaf->parent, leaf, leaf->parent->lanes);
+  reference_list references = depend_list(n, leaf, NO_OP);
+  EACH (r, references) {
+    bool links = prefix_load_of(n, *r) != NO_OP && !is_shared_sum(n, leaf->parent, *r, *r);
+    const bool *later = links ? all_after(n, *r) : NULL;
+    node parts[2];
+    if (!later)
+      continue;
+    separate(n, leaf, later, parts);
+    if (!prefix_find(n, parts) || depend_find(n, parts + 1, parts, &relation, CLASH_ANY, NULL))
+      continue;
+    node *first = tree_new_statement(n, parts[0].statement);
+    first->serial = true;
+    tree_insert(n, leaf->parent, tree_position(leaf), first);
+    leaf->statement = statement_prune(n, parts[1].statement);
+    return true;
+  }
+  return false;
+}
+
+static void split_off_serial_part(nest *n, const node *loop, node *leaf) {
+  enum { SMALL_STATEMENT = 200 };
+  bool *marks = leaf->serial ? NULL : find_handovers(n, loop, leaf, loop->lanes);
   if (!marks)
     return;
   do
     mark_followers(n, leaf, marks);
   while (mark_accumulators(n, leaf->statement, marks));
-  variable_list counters = tree_counters(n, leaf);
-  const statement *first = NULL;
-  statement_separate(n, leaf->statement, marks, &counters, &first, &leaf->statement);
+  node parts[2];
+  separate(n, leaf, marks, parts);
+  if (leaf->parent == loop && leaf->statement->ops.count <= SMALL_STATEMENT &&
+      !record_is_kept(n, parts[1].statement, loop->counter) && split_off_prefix(n, leaf)) {
+    if (leaf->statement->ops.count)
+      split_off_serial_part(n, loop, leaf);
+    else
+      tree_detach(leaf);
+    return;
+  }
+  leaf->statement = parts[1].statement;
   leaf->serial = true;
-  if (first->ops.count)
-    tree_insert(n, leaf->parent, tree_position(leaf), tree_new_statement(n, first));
+  if (parts[0].statement->ops.count)
+    tree_insert(n, leaf->parent, tree_position(leaf), tree_new_statement(n, parts[0].statement));
 }
 
 const char *lanes_obstacle(schedule *s, const node *loop) {
@@ -164,10 +224,10 @@ const char *transform_lanes(schedule *s, const operand *operands, int count) {
   EACH (leaf, leaves)
     if (tree_lane_loop(*leaf))
       return "lanes cannot be nested in lanes";
-  int lanes = lanes_count(s, loop);
+  loop->lanes = lanes_count(s, loop);
   EACH (leaf, leaves)
-    split_off_serial_part(n, loop, *leaf, lanes);
-  loop->lanes = (int)lesser(lanes, lanes_count(s, loop));
+    split_off_serial_part(n, loop, *leaf);
+  loop->lanes = (int)lesser(loop->lanes, lanes_count(s, loop));
   if (loop->lanes < 2)
     return "every iteration depends on the one before it";
   return transform_jam(s, operands, count);
