@@ -1,5 +1,6 @@
 /* A call that cannot be translated often sits under a flag, such as one for timers or debugging.
-   The nest is then translated without it, and its guard requires that the flag leads past it. */
+   The nest is then translated without it, and its guard requires that the flag leads past it.
+   Tests that lead to an error, as in assert and std::vector::at, are dealt with alike. */
 #include "gcc/lift.h"
 
 namespace {
@@ -9,7 +10,20 @@ const int longest_way = 32;
 
 bool is_steady(tree value, class loop *loop, int depth);
 
+/* Whether some path hands `carry` on to `value` unchanged. */
+bool may_keep(tree value, tree carry, int depth) {
+  auto *phi = TREE_CODE(value) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(value)) : nullptr;
+  for (unsigned i = 0; phi && depth && i < gimple_phi_num_args(phi); i++)
+    if (gimple_phi_arg_def(phi, i) == carry ||
+        may_keep(gimple_phi_arg_def(phi, i), carry, depth - 1))
+      return true;
+  return false;
+}
+
 bool is_steady_definition(gimple *definition, class loop *loop, int depth) {
+  if (auto *phi = dyn_cast<gphi *>(definition)) /* of a descriptor that an assignment may renew */
+    return is_fortran(current_function_decl) &&
+           may_keep(gimple_phi_result(phi), gimple_phi_result(phi), deepest_condition);
   if (!depth || !is_gimple_assign(definition) || gimple_has_volatile_ops(definition))
     return false;
   tree operand = NULL_TREE;
@@ -33,9 +47,22 @@ bool is_steady(tree value, class loop *loop, int depth) {
 
 class bypass {
 public:
-  explicit bypass(class loop *loop) : loop(loop) {}
+  bypass(class loop *loop, edge_set errors) : untaken(std::move(errors)), loop(loop) {}
 
-  std::set<edge> untaken;
+  edge_set untaken;
+
+  /* Before Fortran reallocates the left side of an assignment, it compares shapes and renews the
+     descriptor. All that goes too. */
+  bool cut_off_early(basic_block block, int way) {
+    basic_block above = get_immediate_dominator(CDI_DOMINATORS, block);
+    if (way && above && above->loop_father == block->loop_father && cut_off_early(above, way - 1))
+      return true;
+    edge_set before = untaken;
+    if (cut_off(block, longest_way))
+      return true;
+    untaken = before;
+    return false;
+  }
 
   bool is_cut_off(basic_block block) const {
     for (edge e : block->preds)
@@ -73,30 +100,78 @@ private:
   }
 };
 
-bool has_opaque_call(basic_block block) {
+gcall *find_opaque_call(basic_block block) {
   for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
     if (auto *call = dyn_cast<gcall *>(gsi_stmt(at)); call && is_opaque(call))
-      return true;
-  return false;
+      return call;
+  return nullptr;
 }
 
-} // namespace
+bool is_reallocation(basic_block block) {
+  gcall *call = find_opaque_call(block);
+  return call && gimple_call_builtin_p(call, BUILT_IN_REALLOC) && is_fortran(current_function_decl);
+}
 
-/* A test that also skips loops is more likely to choose between kinds of work than to be a flag. */
-std::set<edge> bypass_calls(class loop *loop, const std::vector<basic_block> &blocks) {
-  bypass found(loop);
-  for (basic_block block : blocks)
-    if (has_opaque_call(block) && !found.cut_off(block, longest_way))
-      return {};
+/* Whether every path from the edge soon ends, if exceptions are not followed. */
+bool is_dead_end(edge e, int *budget) {
+  if (e->dest == EXIT_BLOCK_PTR_FOR_FN(cfun) || e->dest == e->dest->loop_father->header ||
+      --*budget < 0)
+    return false;
+  for (edge next : e->dest->succs)
+    if (!(next->flags & EDGE_EH) && !is_dead_end(next, budget))
+      return false;
+  return true;
+}
+
+bool is_dead_end(edge e) {
+  int budget = longest_way;
+  return is_dead_end(e, &budget);
+}
+
+/* False if that would take out a loop or the function's end. */
+bool close_ways_out(bypass *found, const block_list &blocks) {
   for (basic_block block : blocks) {
-    if (block == ENTRY_BLOCK_PTR_FOR_FN(cfun) || !found.is_cut_off(block))
+    if (block == ENTRY_BLOCK_PTR_FOR_FN(cfun) || !found->is_cut_off(block))
       continue;
     for (edge e : block->succs) {
       if (e->dest == e->dest->loop_father->header || e->dest == EXIT_BLOCK_PTR_FOR_FN(cfun) ||
           e->dest->loop_father != block->loop_father)
-        return {};
-      found.untaken.insert(e);
+        return false;
+      found->untaken.insert(e);
     }
   }
-  return found.untaken;
+  return true;
+}
+
+} // namespace
+
+/* The program may also end right after the loop, which then keeps its first exit. */
+edge_set error_edges(class loop *loop, const block_list &blocks) {
+  edge_set errors;
+  edge first = nullptr;
+  for (basic_block block : blocks)
+    for (edge e : block->succs)
+      if (safe_dyn_cast<gcond *>(last_stmt(block)) &&
+          (!loop->num || !flow_bb_inside_loop_p(loop, e->dest)) && is_dead_end(e) &&
+          (loop->num || !is_dead_end(other_edge(e)))) {
+        errors.insert(e);
+        first = first ? first : e;
+      }
+  if (loop->num && errors.size() == get_loop_exit_edges(loop).length())
+    errors.erase(first);
+  add_failed_allocations(blocks, &errors);
+  bypass found(loop, errors);
+  return close_ways_out(&found, blocks) ? found.untaken : edge_set();
+}
+
+/* A test that also skips loops is more likely to choose between kinds of work than to be a flag. */
+edge_set bypass_calls(class loop *loop, const block_list &blocks, const edge_set &errors) {
+  bypass found(loop, errors);
+  for (basic_block block : blocks)
+    if (is_reallocation(block) && found.cut_off_early(block, deepest_condition))
+      close_ways_out(&found, blocks);
+  for (basic_block block : blocks)
+    if (find_opaque_call(block) && !found.cut_off(block, longest_way))
+      return errors;
+  return close_ways_out(&found, blocks) ? found.untaken : errors;
 }

@@ -4,9 +4,11 @@
 namespace {
 
 const int largest_callee = 8000;
+const int static_chain = INT_MAX; /* as a parameter: the variables of the procedure around it */
 const long most_kept_operations = 1000000;
 
-/* `parameters` has, for each input, the number of its argument, or -1 for an object's address. */
+/* `parameters` has, for each input, the number of its argument, or -1 for an object's address and
+   for the constant that stands for allocated memory. */
 struct callee {
   const source *code;
   std::vector<tree> inputs;
@@ -22,21 +24,28 @@ const ggc_root_tab roots[] = {
     LAST_GGC_ROOT_TAB};
 
 int parameter_number(tree input) {
-  tree name = TREE_CODE(input) == SSA_NAME || TREE_CODE(input) == ADDR_EXPR
-                  ? input
-                  : TREE_OPERAND(input, 0);
+  tree name = TREE_CODE(input) == REALPART_EXPR || TREE_CODE(input) == IMAGPART_EXPR
+                  ? TREE_OPERAND(input, 0)
+                  : input;
   int number = 0;
   for (tree p = DECL_ARGUMENTS(current_function_decl); p && TREE_CODE(name) == SSA_NAME;
        p = DECL_CHAIN(p), number++)
     if (SSA_NAME_VAR(name) == p)
       return number;
-  return -1;
+  bool is_chain = TREE_CODE(name) == SSA_NAME && cfun->static_chain_decl &&
+                  SSA_NAME_VAR(name) == cfun->static_chain_decl;
+  return is_chain ? static_chain : -1;
+}
+
+tree argument_of(gcall *call, int number) {
+  return number == static_chain ? gimple_call_chain(call) : gimple_call_arg(call, number);
 }
 
 const callee *kept_body(gcall *call) {
   tree function = gimple_call_fndecl(call);
   cgraph_node *node = function ? cgraph_node::get(function) : nullptr;
-  if (!node || !gimple_builtin_call_types_compatible_p(call, function))
+  if (!node || !gimple_builtin_call_types_compatible_p(call, function) ||
+      (DECL_STATIC_CHAIN(function) && !gimple_call_chain(call)))
     return nullptr;
   availability known = AVAIL_NOT_AVAILABLE;
   tree target = node->ultimate_alias_target(&known)->decl;
@@ -66,6 +75,21 @@ bool returns_its_argument(gcall *call) {
          gimple_call_builtin_p(call, BUILT_IN_ASSUME_ALIGNED);
 }
 
+bool is_fused_product(gcall *call) {
+  return (gimple_call_builtin_p(call, BUILT_IN_FMA) ||
+          gimple_call_builtin_p(call, BUILT_IN_FMAF)) &&
+         direct_internal_fn_supported_p(IFN_FMA, gimple_call_return_type(call), OPTIMIZE_FOR_SPEED);
+}
+
+/* Where the processor has an instruction for it, lanes would not be faster. */
+bool is_popcount(gcall *call) {
+  return (gimple_call_builtin_p(call, BUILT_IN_POPCOUNT) ||
+          gimple_call_builtin_p(call, BUILT_IN_POPCOUNTL) ||
+          gimple_call_builtin_p(call, BUILT_IN_POPCOUNTLL)) &&
+         !direct_internal_fn_supported_p(IFN_POPCOUNT, TREE_TYPE(gimple_call_arg(call, 0)),
+                                         OPTIMIZE_FOR_SPEED);
+}
+
 bool is_math(gcall *call) {
   return gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
          source_knows_math(builtin_name(gimple_call_fndecl(call)));
@@ -75,7 +99,8 @@ bool is_math(gcall *call) {
 
 bool is_opaque(gcall *call) {
   return !gimple_call_builtin_p(call, BUILT_IN_PREFETCH) && !returns_its_argument(call) &&
-         !is_math(call) && !kept_body(call);
+         !is_math(call) && !is_fused_product(call) && !is_block_copy(call) &&
+         !is_temporary_allocation(call) && !is_popcount(call) && !kept_body(call);
 }
 
 void kept_callees_register(const char *plugin_name) {
@@ -93,7 +118,8 @@ void remember_callee(const block_order &order) {
                 kept_operations < most_kept_operations;
   for (tree &input : kept.inputs) {
     kept.parameters.push_back(parameter_number(input));
-    usable &= kept.parameters.back() >= 0 || TREE_CODE(input) == ADDR_EXPR;
+    usable &= kept.parameters.back() >= 0 || TREE_CODE(input) == ADDR_EXPR ||
+              TREE_CODE(input) == INTEGER_CST;
     if (usable && kept.parameters.back() < 0)
       vec_safe_push(kept_trees, input);
     else if (usable)
@@ -122,8 +148,9 @@ void translation::inline_callee(gcall *call) {
   const callee &body = *kept_body(call);
   std::vector<int> arguments;
   for (size_t i = 0; i < body.inputs.size(); i++) {
-    lifted value = value_of(body.parameters[i] < 0 ? body.inputs[i]
-                                                   : gimple_call_arg(call, body.parameters[i]));
+    lifted value = body.parameters[i] >= 0 ? value_of(argument_of(call, body.parameters[i]))
+                   : TREE_CODE(body.inputs[i]) == INTEGER_CST ? lifted{allocate()}
+                                                              : value_of(body.inputs[i]);
     arguments.push_back(convert(body.code->inputs.at[i],
                                 body.inputs[i] == integer_one_node ? value.imaginary : value.real));
   }
@@ -149,6 +176,14 @@ void translation::inline_callee(gcall *call) {
 int translation::builtin_value(gcall *call) {
   if (returns_its_argument(call))
     return scalar_of(gimple_call_arg(call, 0));
+  if (is_popcount(call))
+    return convert(T_I32, source_count_bits(code, scalar_of(gimple_call_arg(call, 0))));
+  if (is_fused_product(call)) {
+    int a = scalar_of(gimple_call_arg(call, 0));
+    int b = scalar_of(gimple_call_arg(call, 1));
+    int c = scalar_of(gimple_call_arg(call, 2));
+    return source_add(code, op_make(OP_FMA, code->ops.at[a].op.type, a, b, c));
+  }
   if (!is_math(call))
     return NO_OP;
   tree function = gimple_call_fndecl(call);
@@ -163,6 +198,14 @@ int translation::builtin_value(gcall *call) {
 void translation::translate_call(gcall *call) {
   if (gimple_call_builtin_p(call, BUILT_IN_PREFETCH))
     return;
+  if (is_temporary_allocation(call)) {
+    translate_allocation(call);
+    return;
+  }
+  if (is_block_copy(call)) {
+    copy_block(call);
+    return;
+  }
   tree target = gimple_call_lhs(call);
   int value = builtin_value(call);
   if (value == NO_OP)

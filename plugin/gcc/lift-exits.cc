@@ -6,11 +6,6 @@ namespace {
 
 enum { DEEPEST_LOOK = 8 };
 
-bool is_defined_in(tree name, class loop *loop) {
-  basic_block block = TREE_CODE(name) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(name)) : nullptr;
-  return block && flow_bb_inside_loop_p(loop, block);
-}
-
 /* How a value changes from one iteration to the next. */
 enum pace { FIXED, COUNTS, IRREGULAR };
 
@@ -21,6 +16,9 @@ bool is_inner_carry(tree name, tree counter) {
 }
 
 bool only_adds_to(tree name, tree counter, int depth) {
+  auto *phi = TREE_CODE(name) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(name)) : nullptr;
+  if (tree same = phi && depth ? degenerate_phi_result(phi) : NULL_TREE; same && name != counter)
+    return only_adds_to(same, counter, depth - 1);
   auto *step = TREE_CODE(name) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name)) : nullptr;
   if (name == counter || !step || !depth)
     return name == counter || is_inner_carry(name, counter);
@@ -43,7 +41,7 @@ pace pace_of_operands(gimple *statement, class loop *loop, int depth) {
 }
 
 pace pace_of(tree name, class loop *loop, int depth) {
-  if (!is_defined_in(name, loop))
+  if (!is_defined_in(loop, name))
     return FIXED;
   gimple *definition = SSA_NAME_DEF_STMT(name);
   auto *phi = dyn_cast<gphi *>(definition);
@@ -61,7 +59,7 @@ pace pace_of(tree name, class loop *loop, int depth) {
 tree counting_half(gcond *branch, edge exit, class loop *loop, bool *goes_on_if) {
   tree tested = gimple_cond_lhs(branch);
   auto *both =
-      is_defined_in(tested, loop) ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(tested)) : nullptr;
+      is_defined_in(loop, tested) ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(tested)) : nullptr;
   *goes_on_if = (exit->flags & EDGE_FALSE_VALUE) != 0;
   if (!both || TREE_CODE(TREE_TYPE(tested)) != BOOLEAN_TYPE ||
       gimple_cond_code(branch) != NE_EXPR || !integer_zerop(gimple_cond_rhs(branch)) ||
@@ -71,6 +69,15 @@ tree counting_half(gcond *branch, edge exit, class loop *loop, bool *goes_on_if)
     if (pace_of(half, loop, DEEPEST_LOOK) == COUNTS)
       return half;
   return NULL_TREE;
+}
+
+bool is_used_after(tree name, class loop *loop) {
+  use_operand_p use = nullptr;
+  imm_use_iterator uses;
+  FOR_EACH_IMM_USE_FAST(use, uses, name)
+  if (!is_gimple_debug(USE_STMT(use)) && !flow_bb_inside_loop_p(loop, gimple_bb(USE_STMT(use))))
+    return true;
+  return false;
 }
 
 void add_if_used_after(tree name, class loop *loop, std::vector<tree> *names) {
@@ -93,31 +100,73 @@ bool is_known_at(tree name, edge e) {
   return dominated_by_p(CDI_DOMINATORS, e->src, gimple_bb(SSA_NAME_DEF_STMT(name)));
 }
 
+bool has_effects(basic_block block) {
+  for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+    if (gimple_vdef(gsi_stmt(at)) || is_gimple_call(gsi_stmt(at)) ||
+        gimple_could_trap_p(gsi_stmt(at)))
+      return true;
+  return false;
+}
+
+bool give_same_values(edge a, edge b) {
+  for (gphi_iterator at = gsi_start_phis(a->dest); !gsi_end_p(at); gsi_next(&at))
+    if (!virtual_operand_p(gimple_phi_result(at.phi())) &&
+        !operand_equal_p(PHI_ARG_DEF_FROM_EDGE(at.phi(), a), PHI_ARG_DEF_FROM_EDGE(at.phi(), b), 0))
+      return false;
+  return true;
+}
+
+bool counts(edge exit, class loop *loop) {
+  auto *branch = safe_dyn_cast<gcond *>(last_stmt(exit->src));
+  return branch && exit->src->loop_father == loop &&
+         dominated_by_p(CDI_DOMINATORS, loop->latch, exit->src) &&
+         pace_of_operands(branch, loop, DEEPEST_LOOK) == COUNTS;
+}
+
+/* Whether the next thing that the loop does is another test, with the same consequence. */
+bool is_joined_to_next(edge exit, class loop *loop) {
+  basic_block next = counts(exit, loop) ? other_edge(exit)->dest : nullptr;
+  edge second = next ? find_edge(next, exit->dest) : nullptr;
+  return second && single_pred_p(next) && gsi_end_p(gsi_start_phis(next)) && !has_effects(next) &&
+         counts(second, loop) && give_same_values(exit, second);
+}
+
 } // namespace
 
 /* Stopping pays only in the lanes of a loop further out, and costs large bodies their speed. */
-loop_exits::loop_exits(class loop *loop, bool is_outermost) : loop(loop) {
+loop_exits::loop_exits(class loop *loop, bool is_outermost, const edge_set &untaken) : loop(loop) {
   if (!loop->num)
     return;
+  std::vector<edge> exits;
+  for (edge exit : get_loop_exit_edges(loop))
+    if (!untaken.count(exit))
+      exits.push_back(exit);
+  std::copy_if(exits.begin(), exits.end(), std::inserter(joined, joined.end()),
+               [&](edge exit) { return is_joined_to_next(exit, loop); });
+  if (joined.size() + 1 != exits.size())
+    joined.clear();
   bool may_stop = !is_outermost;
   for (class loop *inner = loop->inner; inner; inner = inner->next)
     may_stop &= !inner->inner;
-  for (edge exit : get_loop_exit_edges(loop)) {
-    gimple_stmt_iterator last = gsi_last_nondebug_bb(exit->src);
-    auto *branch = gsi_end_p(last) ? nullptr : dyn_cast<gcond *>(gsi_stmt(last));
-    jumps |= !branch;
-    bool may_count = branch && !counted && exit->src->loop_father == loop &&
-                     dominated_by_p(CDI_DOMINATORS, loop->latch, exit->src);
-    bool counts =
-        may_count && (!may_stop || pace_of_operands(branch, loop, DEEPEST_LOOK) == COUNTS);
-    if (may_count && !counts)
-      half = counting_half(branch, exit, loop, &half_goes_on_if);
-    if (counts || (may_count && half))
-      counted = exit;
-    if (!counts)
-      early.push_back(exit);
-  }
+  for (edge exit : exits)
+    if (!joined.count(exit))
+      add(exit, may_stop);
   jumps |= !may_stop && !early.empty();
+}
+
+void loop_exits::add(edge exit, bool may_stop) {
+  auto *branch = safe_dyn_cast<gcond *>(last_stmt(exit->src));
+  ways.push_back(exit);
+  jumps |= !branch;
+  bool may_count = branch && !counted && exit->src->loop_father == loop &&
+                   dominated_by_p(CDI_DOMINATORS, loop->latch, exit->src);
+  bool is_count = may_count && (!may_stop || counts(exit, loop));
+  if (may_count && !is_count)
+    half = counting_half(branch, exit, loop, &half_goes_on_if);
+  if (is_count || (may_count && half))
+    counted = exit;
+  if (!is_count)
+    early.push_back(exit);
 }
 
 bool loop_exits::is_early(edge e) const { return std::count(early.begin(), early.end(), e); }
@@ -144,11 +193,10 @@ int translation::pass_test(loop_exits &exits, int goes_on) {
   for (auto &k : exits.kept)
     k.at_test = k.now;
   if (exits.half) {
-    basic_block block = exits.counted->src;
-    exits.at_test = edge_guards[EDGE_SUCC(block, exits.counted == EDGE_SUCC(block, 0))];
+    exits.at_test = edge_guards[other_edge(exits.counted)];
     goes_on = exits.half_goes_on_if ? scalar_of(exits.half) : apply(OP_NOT, scalar_of(exits.half));
   }
-  return source_continue_if(code, goes_on);
+  return source_continue_if(code, source_both(code, exits.so_far, goes_on));
 }
 
 void translation::leave_early(loop_exits &exits, edge e) {
@@ -185,6 +233,6 @@ void translation::end_exits(loop_exits &exits, int entered) {
   }
   if (exits.counted && !exits.half)
     edge_guards[exits.counted] = lasted;
-  if (edge only = single_exit(exits.loop))
-    edge_guards[only] = entered;
+  if (exits.ways.size() == 1)
+    edge_guards[exits.ways[0]] = entered;
 }

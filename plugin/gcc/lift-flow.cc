@@ -9,8 +9,9 @@ namespace {
 const int most_operations = 120000;
 
 /* Whether every path from `from` reaches `join` within one iteration of their loop. */
-bool always_reaches(basic_block from, basic_block join, const block_order &order) {
-  std::vector<basic_block> pending = {from};
+bool always_reaches(basic_block from, basic_block join, const block_order &order,
+                    const edge_set &untaken) {
+  block_list pending = {from};
   std::set<basic_block> seen;
   while (!pending.empty()) {
     basic_block block = pending.back();
@@ -18,7 +19,7 @@ bool always_reaches(basic_block from, basic_block join, const block_order &order
     for (edge e : block->succs) {
       bool inner_back_edge =
           block->loop_father != join->loop_father && block == block->loop_father->latch;
-      if (e->dest == join || inner_back_edge || !seen.insert(e->dest).second)
+      if (e->dest == join || inner_back_edge || untaken.count(e) || !seen.insert(e->dest).second)
         continue;
       if (!flow_bb_inside_loop_p(join->loop_father, e->dest) ||
           (e->dest->loop_father == join->loop_father &&
@@ -33,22 +34,18 @@ bool always_reaches(basic_block from, basic_block join, const block_order &order
 
 } // namespace
 
-std::vector<basic_block> blocks_of(class loop *loop, const block_order &order) {
+bool is_defined_in(class loop *loop, tree value) {
+  basic_block block = TREE_CODE(value) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(value)) : nullptr;
+  return block && flow_bb_inside_loop_p(loop, block);
+}
+
+block_list blocks_of(class loop *loop, const block_order &order) {
   basic_block *body = get_loop_body(loop);
-  std::vector<basic_block> blocks(body, body + loop->num_nodes);
+  block_list blocks(body, body + loop->num_nodes);
   free(body);
   std::sort(blocks.begin(), blocks.end(),
             [&](basic_block a, basic_block b) { return order[a->index] < order[b->index]; });
   return blocks;
-}
-
-bool is_used_after(tree name, class loop *loop) {
-  use_operand_p use = nullptr;
-  imm_use_iterator uses;
-  FOR_EACH_IMM_USE_FAST(use, uses, name)
-  if (!is_gimple_debug(USE_STMT(use)) && !flow_bb_inside_loop_p(loop, gimple_bb(USE_STMT(use))))
-    return true;
-  return false;
 }
 
 location_t loop_place(class loop *loop) {
@@ -83,13 +80,16 @@ void translation::define(tree name, lifted value) {
   if (!defined->name)
     defined->name = user_name(code->arena, name);
   defined->pointer |= POINTER_TYPE_P(TREE_TYPE(name)) && defined->op.code != OP_CONSTANT;
-  if (root && is_used_after(name, root))
-    outputs.push_back(name);
+  if (!after_nest.uses(name) || std::count(outputs.begin(), outputs.end(), name))
+    return;
+  outputs.push_back(name);
+  if (after_nest.shares_use(name, after_errors))
+    refuse("what it computes is used after an error too");
 }
 
 void translation::translate_statement(gimple *statement) {
   if (ends_storage(statement) && object_addresses.count(gimple_assign_lhs(statement)))
-    code->ops.at[object_addresses[gimple_assign_lhs(statement)]].dies = true;
+    source_end_life(code, object_addresses[gimple_assign_lhs(statement)]);
   if (is_gimple_debug(statement) || gimple_clobber_p(statement))
     return;
   if (gimple_has_location(statement))
@@ -104,6 +104,8 @@ void translation::translate_statement(gimple *statement) {
       copy_aggregate(target, gimple_assign_rhs1(assignment));
     else if (TREE_CODE(target) == SSA_NAME)
       define(target, assignment_value(assignment));
+    else if (buffer_stores.count(assignment))
+      buffer_at(target)->now = assignment_value(assignment).real;
     else
       store(target, assignment_value(assignment));
   } else if (auto *leaving = dyn_cast<greturn *>(statement)) {
@@ -111,10 +113,9 @@ void translation::translate_statement(gimple *statement) {
       refuse("it returns in several places");
     if (gimple_return_retval(leaving))
       result = value_of(gimple_return_retval(leaving));
-  } else if (gimple_code(statement) == GIMPLE_SWITCH) {
-    refuse("it has a switch; if and else can be transformed");
-  } else if (gimple_code(statement) != GIMPLE_COND && gimple_code(statement) != GIMPLE_LABEL &&
-             gimple_code(statement) != GIMPLE_PREDICT && gimple_code(statement) != GIMPLE_NOP) {
+  } else if (gimple_code(statement) != GIMPLE_SWITCH && gimple_code(statement) != GIMPLE_COND &&
+             gimple_code(statement) != GIMPLE_LABEL && gimple_code(statement) != GIMPLE_PREDICT &&
+             gimple_code(statement) != GIMPLE_NOP) {
     refuse("it has inline assembly, a computed goto or exception handling");
   }
   if (code->ops.count > most_operations)
@@ -135,10 +136,15 @@ bool translation::is_bypassed(basic_block block) const {
 
 void translation::merge(gphi *phi) {
   std::vector<edge> ways = ways_into(gimple_bb(phi));
-  lifted value = value_of(PHI_ARG_DEF_FROM_EDGE(phi, ways.back()));
+  auto value_on = [&](edge way) {
+    lifted value = value_of(PHI_ARG_DEF_FROM_EDGE(phi, way));
+    note_contents(PHI_ARG_DEF_FROM_EDGE(phi, way), value.real);
+    return value;
+  };
+  lifted value = value_on(ways.back());
   for (size_t i = 0; i + 1 < ways.size() && !refused.text; i++) {
     int taken = edge_guards[ways[i]];
-    lifted other = value_of(PHI_ARG_DEF_FROM_EDGE(phi, ways[i]));
+    lifted other = value_on(ways[i]);
     value.real = source_select(code, taken, other.real, value.real);
     if (value.imaginary != NO_OP)
       value.imaginary = source_select(code, taken, other.imaginary, value.imaginary);
@@ -152,7 +158,7 @@ void translation::enter_block(basic_block block) {
   while (flow_loop_nested_p(block->loop_father, above->loop_father))
     above = get_immediate_dominator(CDI_DOMINATORS, above);
   if (!single_pred_p(block) && above->loop_father == block->loop_father &&
-      always_reaches(above, block, order)) {
+      always_reaches(above, block, order, untaken)) {
     code->guard = block_guards[above];
   } else {
     std::vector<edge> ways = ways_into(block);
@@ -165,28 +171,61 @@ void translation::enter_block(basic_block block) {
       merge(at.phi());
 }
 
+void translation::translate_switch(gswitch *choice) {
+  const unsigned most_cases = 32;
+  if (gimple_switch_num_labels(choice) > most_cases) {
+    refuse("it has a switch with over %u cases", most_cases);
+    return;
+  }
+  int index = scalar_of(gimple_switch_index(choice));
+  scalar type = code->ops.at[index].op.type;
+  auto limit = [&](tree value) { return lifted{convert(type, scalar_of(value))}; };
+  std::map<edge, int> taken;
+  int any = source_constant(code, T_BOOL, 0);
+  auto add = [&](unsigned label, int holds) {
+    edge e = gimple_switch_edge(cfun, choice, label);
+    taken[e] = taken.count(e) ? source_either(code, taken[e], holds) : holds;
+    edge_guards[e] = source_both(code, code->guard, taken[e]);
+  };
+  for (unsigned i = 1; i < gimple_switch_num_labels(choice); i++) {
+    tree label = gimple_switch_label(choice, i);
+    int holds = compare(CASE_HIGH(label) ? GE_EXPR : EQ_EXPR, {index}, limit(CASE_LOW(label)));
+    if (CASE_HIGH(label))
+      holds = source_both(code, holds, compare(LE_EXPR, {index}, limit(CASE_HIGH(label))));
+    add(i, holds);
+    any = source_either(code, any, holds);
+  }
+  add(0, apply(OP_NOT, any));
+}
+
 void translation::translate_branch(basic_block block, loop_exits &exits) {
-  gimple_stmt_iterator last = gsi_last_nondebug_bb(block);
-  auto *branch = gsi_end_p(last) ? nullptr : dyn_cast<gcond *>(gsi_stmt(last));
+  auto *branch = safe_dyn_cast<gcond *>(last_stmt(block));
   int here = code->guard;
   int holds = branch ? compare(gimple_cond_code(branch), value_of(gimple_cond_lhs(branch)),
                                value_of(gimple_cond_rhs(branch)))
                      : NO_OP;
   for (edge e : block->succs) {
-    if (e->flags & (EDGE_COMPLEX | EDGE_IRREDUCIBLE_LOOP))
+    if (e->flags & (EDGE_COMPLEX | EDGE_IRREDUCIBLE_LOOP) && !untaken.count(e))
       refuse("control can leave it by an exception or a jump");
     if (refused.text || untaken.count(e) || (e == exits.counted && !exits.half))
       continue;
     int taken = branch && (e->flags & EDGE_FALSE_VALUE) ? apply(OP_NOT, holds) : holds;
-    if (branch && untaken.count(EDGE_SUCC(block, e == EDGE_SUCC(block, 0))))
-      PUSH(code->arena, code->assumed, std::exchange(taken, NO_OP));
+    if (branch && exits.joined.count(other_edge(e)))
+      exits.so_far = source_both(code, exits.so_far, std::exchange(taken, NO_OP));
+    else if (branch && untaken.count(other_edge(e)))
+      source_assume(code, std::exchange(taken, NO_OP));
     bool is_test = exits.counted && block == exits.counted->src && !exits.half;
     edge_guards[e] = is_test ? pass_test(exits, taken) : source_both(code, here, taken);
     if (exits.is_early(e))
       leave_early(exits, e);
   }
+  if (auto *choice = safe_dyn_cast<gswitch *>(last_stmt(block)); choice && !refused.text)
+    translate_switch(choice);
   if (exits.half && block == exits.counted->src && !refused.text)
     pass_test(exits, NO_OP);
+  if (way_out && block == way_out->src)
+    for (buffer &b : buffers)
+      b.last = b.now;
 }
 
 void translation::translate_block(basic_block block, loop_exits &exits) {
@@ -218,8 +257,22 @@ void translation::translate_blocks(loop_exits &exits) {
   }
 }
 
+void translation::find_way_out(const loop_exits &exits) {
+  way_out = exits.counted;
+  edge_set ends = exits.joined;
+  edge_set errors;
+  ends.insert(way_out);
+  for (edge exit : get_loop_exit_edges(root))
+    if (!ends.count(exit))
+      errors.insert(exit);
+  after_nest = {root, ends};
+  after_errors = {root, errors};
+  find_buffers(blocks_of(root, order));
+}
+
 void translation::translate_loop(class loop *loop) {
-  loop_exits exits(loop, loop == root);
+  loop_exits exits(loop, loop == root, untaken);
+  untaken.insert(exits.joined.begin(), exits.joined.end());
   bool stops = !exits.early.empty();
   location_t place = loop_place(loop);
   code->line = LOCATION_LINE(place);
@@ -227,12 +280,14 @@ void translation::translate_loop(class loop *loop) {
     refuse("a loop can be left early, by break, goto, return, an exception or a failed check");
   else if (loop->simduid || loop->unroll || loop->dont_vectorize)
     refuse("a pragma asks GCC to unroll or vectorise a loop in it");
-  if (refused.text)
+  if (refused.text || unroll_list(exits))
     return;
+  if (loop == root)
+    find_way_out(exits);
   int entered = code->guard;
   std::vector<std::pair<gphi *, lifted>> carries;
   for (gphi_iterator at = gsi_start_phis(loop->header); !gsi_end_p(at); gsi_next(&at))
-    if (!virtual_operand_p(gimple_phi_result(at.phi())))
+    if (!virtual_operand_p(gimple_phi_result(at.phi())) && !buffer_at(gimple_phi_result(at.phi())))
       carries.emplace_back(at.phi(),
                            value_of(PHI_ARG_DEF_FROM_EDGE(at.phi(), loop_preheader_edge(loop))));
   source_begin_loop(code);
@@ -242,6 +297,8 @@ void translation::translate_loop(class loop *loop) {
       value.imaginary = source_carry(code, value.imaginary);
     define(gimple_phi_result(phi), value);
   }
+  if (loop == root)
+    begin_buffers();
   if (stops)
     begin_exits(exits);
   translate_blocks(exits);
@@ -258,6 +315,10 @@ void translation::translate_loop(class loop *loop) {
     end_exits(exits, entered);
     return;
   }
+  if (loop == root)
+    end_buffers();
+  if (loop == root && !exits.joined.empty() && !outputs.empty())
+    refuse("its outermost loop has two tests, and what it computes is used after it");
   source_end_loop(code);
   edge_guards[exits.counted] = entered;
 }
@@ -281,22 +342,30 @@ void translation::store_outputs() {
   }
 }
 
+void translation::leave_out(class loop *loop, const block_list &blocks) {
+  edge_set errors = error_edges(loop, blocks);
+  untaken = bypass_calls(loop, blocks, errors);
+  code->guessed = untaken != errors;
+}
+
 void translation::translate_nest(class loop *nest) {
   root = nest;
-  std::vector<basic_block> blocks = blocks_of(nest, order);
-  untaken = bypass_calls(nest, blocks);
+  block_list blocks = blocks_of(nest, order);
+  leave_out(nest, blocks);
   for (basic_block block : blocks)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
       if (gimple_vdef(gsi_stmt(at)) && !is_bypassed(block))
         stores.push_back(gsi_stmt(at));
   translate_loop(nest);
-  if (!refused.text)
-    store_outputs();
+  if (refused.text)
+    return;
+  store_buffers();
+  store_outputs();
 }
 
 void translation::translate_function() {
   class loop *whole = loops_for_fn(cfun)->tree_root;
-  untaken = bypass_calls(whole, blocks_of(whole, order));
-  loop_exits none(whole, true);
+  leave_out(whole, blocks_of(whole, order));
+  loop_exits none(whole, true, untaken);
   translate_blocks(none);
 }

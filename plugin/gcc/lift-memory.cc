@@ -5,35 +5,7 @@
 
 namespace {
 
-const size_t most_members = 128;
 const size_t most_stores_to_ask = 1000;
-
-struct member {
-  long offset;
-  tree type;
-};
-
-/* The scalars of an aggregate; false if it has too many, or parts that are not scalars. */
-bool list_members(tree type, long offset, std::vector<member> *members) {
-  if (TREE_CODE(type) == ARRAY_TYPE || TREE_CODE(type) == COMPLEX_TYPE) {
-    long size = int_size_in_bytes(type);
-    long step = int_size_in_bytes(TREE_TYPE(type));
-    for (long at = 0; at < size; at += step)
-      if (step <= 0 || !list_members(TREE_TYPE(type), offset + at, members))
-        return false;
-    return size >= 0;
-  }
-  if (TREE_CODE(type) == RECORD_TYPE) {
-    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
-      if (TREE_CODE(field) == FIELD_DECL &&
-          (DECL_BIT_FIELD_TYPE(field) || int_size_in_bytes(type) < 0 ||
-           !list_members(TREE_TYPE(field), offset + int_byte_position(field), members)))
-        return false;
-    return true;
-  }
-  members->push_back({offset, type});
-  return !AGGREGATE_TYPE_P(type) && members->size() <= most_members;
-}
 
 /* Accesses of different scalar types do not meet, unless a character type or a union is involved.
  */
@@ -90,9 +62,41 @@ long accessed_bytes(tree name, int depth) {
   return 0;
 }
 
-bool is_defined_in(class loop *loop, tree name) {
-  basic_block block = gimple_bb(SSA_NAME_DEF_STMT(name));
-  return block && flow_bb_inside_loop_p(loop, block);
+/* How the address of a single cell was computed before the loop, if from a pointer that the loop
+   uses too. GCC shares it with a test of a pivot, say, and the cell would seem an array of its own.
+ */
+gassign *find_cell_address(tree reference, class loop *loop) {
+  tree pointer = TREE_CODE(reference) == MEM_REF ? TREE_OPERAND(reference, 0) : NULL_TREE;
+  if (!loop || !pointer || TREE_CODE(pointer) != SSA_NAME || is_defined_in(loop, pointer) ||
+      !integer_zerop(TREE_OPERAND(reference, 1)) || AGGREGATE_TYPE_P(TREE_TYPE(reference)))
+    return nullptr;
+  auto *sum = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(pointer));
+  if (!sum || gimple_assign_rhs_code(sum) != POINTER_PLUS_EXPR ||
+      TREE_CODE(gimple_assign_rhs1(sum)) != SSA_NAME)
+    return nullptr;
+  auto is_moved_inside = [&](tree name) {
+    use_operand_p use = nullptr;
+    imm_use_iterator uses;
+    FOR_EACH_IMM_USE_FAST(use, uses, name)
+    if (is_gimple_assign(USE_STMT(use)) && !gimple_vuse(USE_STMT(use)) &&
+        flow_bb_inside_loop_p(loop, gimple_bb(USE_STMT(use))))
+      return true;
+    return false;
+  };
+  return is_moved_inside(gimple_assign_rhs1(sum)) && !is_moved_inside(pointer) ? sum : nullptr;
+}
+
+/* Whether it is a fixed part of what a C++ reference parameter refers to. */
+bool is_in_referent(tree reference) {
+  poly_int64 offset = 0;
+  tree base = get_addr_base_and_unit_offset(reference, &offset);
+  tree pointer = base && TREE_CODE(base) == MEM_REF ? TREE_OPERAND(base, 0) : NULL_TREE;
+  if (!pointer || TREE_CODE(pointer) != SSA_NAME || !SSA_NAME_IS_DEFAULT_DEF(pointer) ||
+      TREE_CODE(TREE_TYPE(pointer)) != REFERENCE_TYPE || is_fortran(current_function_decl))
+    return false;
+  long at = (offset + mem_ref_offset(base).force_shwi()).to_constant();
+  return at >= 0 && at + int_size_in_bytes(TREE_TYPE(reference)) <=
+                        int_size_in_bytes(TREE_TYPE(TREE_TYPE(pointer)));
 }
 
 byte_list constant_contents(arena *a, tree object) {
@@ -124,6 +128,12 @@ void translation::note_expectation(tree name, int value) {
     noted->expected = 1;
   else if (reference && is_member(reference, "span") && is_fortran(current_function_decl))
     noted->expected = accessed_bytes(name, span_uses_depth);
+  note_name(value, reference);
+}
+
+/* A pointer in a descriptor or a std::vector goes by the name of the whole. */
+void translation::note_name(int value, tree reference) {
+  source_op *noted = &code->ops.at[value];
   while (reference &&
          (is_member(reference, "data") || is_member(reference, "_M_start") ||
           (TREE_CODE(reference) == COMPONENT_REF && noted->pointer &&
@@ -134,6 +144,17 @@ void translation::note_expectation(tree name, int value) {
         user_name(code->arena, TREE_CODE(reference) == COMPONENT_REF ? TREE_OPERAND(reference, 1)
                                : TREE_CODE(reference) == MEM_REF     ? TREE_OPERAND(reference, 0)
                                                                      : reference);
+}
+
+/* Fortran shifts the subscripts of an array statement by the difference of two lower bounds. That
+   is nearly always zero, and must be known for the statement to be fused with other loops. */
+bool translation::aligns_bounds(gassign *assignment) const {
+  auto is_bound = [](tree name) {
+    return loaded_reference(name) && is_member(loaded_reference(name), "lbound");
+  };
+  return root && root->inner && root->inner->next &&
+         gimple_assign_rhs_code(assignment) == MINUS_EXPR && is_fortran(current_function_decl) &&
+         is_bound(gimple_assign_rhs1(assignment)) && is_bound(gimple_assign_rhs2(assignment));
 }
 
 int translation::moved(int address, int bytes) {
@@ -224,8 +245,12 @@ translation::place translation::locate(tree reference) {
     where.address = refuse("it uses memory with another byte order or address space");
     return where;
   }
-  where.address = address_of(reference, &where);
+  gassign *sum = find_cell_address(reference, root);
+  int array = sum ? scalar_of(gimple_assign_rhs1(sum)) : NO_OP;
+  where.address =
+      sum ? moved(array, scalar_of(gimple_assign_rhs2(sum))) : address_of(reference, &where);
   where.safe = !tree_could_trap_p(reference);
+  where.exists = is_in_referent(reference);
   where.facts.type_class = type_class(reference);
   /* Clique 1 is the function's own; those of inlined calls hold for one call only. */
   if (TREE_CODE(base) == MEM_REF && MR_DEPENDENCE_CLIQUE(base) == 1)
@@ -241,6 +266,8 @@ int translation::access(const place &where, long offset, scalar type, int stored
   source_op model = {};
   model.facts = where.facts;
   model.safe = where.safe;
+  model.may_overlap = where.may_overlap;
+  model.exists = where.exists;
   model.record = where.record;
   int value =
       source_access(code, model, kept, address, stored == NO_OP ? NO_OP : convert(kept, stored));
@@ -254,7 +281,8 @@ int translation::steady_load(tree reference, scalar type) {
   tree base = root ? get_addr_base_and_unit_offset(reference, &offset) : NULL_TREE;
   tree pointer = base && TREE_CODE(base) == MEM_REF ? TREE_OPERAND(base, 0) : NULL_TREE;
   if (!base ||
-      (pointer ? TREE_CODE(pointer) != SSA_NAME || is_defined_in(root, pointer) : !VAR_P(base)) ||
+      (pointer ? TREE_CODE(pointer) != SSA_NAME || is_defined_in(root, pointer)
+               : !VAR_P(base) && TREE_CODE(base) != PARM_DECL) ||
       tree_could_trap_p(reference) || TREE_CODE(TREE_TYPE(reference)) == COMPLEX_TYPE ||
       (VAR_P(base) && !is_global_var(base) && DECL_CONTEXT(base) != current_function_decl) ||
       stores.size() > most_stores_to_ask)
@@ -270,10 +298,20 @@ int translation::steady_load(tree reference, scalar type) {
   return steady_loads.back().second;
 }
 
+/* std::min chooses between the addresses of values that the host may have read already. */
+void translation::note_contents(tree address, int value) {
+  tree object = TREE_CODE(address) == ADDR_EXPR ? TREE_OPERAND(address, 0) : NULL_TREE;
+  for (const auto &[known, steady] : steady_loads)
+    if (object && steady != NO_OP && operand_equal_p(known, object, 0))
+      code->ops.at[value].holds = steady + 1;
+}
+
 /* Fortran's logicals are wider than their one bit. */
 lifted translation::load(tree reference) {
   tree type = TREE_TYPE(reference);
   scalar kind = type_of(type);
+  if (const buffer *held = buffer_at(reference))
+    return {held->now};
   if (int steady = refused.text ? NO_OP : steady_load(reference, kind); steady != NO_OP)
     return {steady};
   place where = locate(reference);
@@ -300,32 +338,4 @@ void translation::store(tree reference, lifted value) {
   access(where, 0, kind, value.real);
   if (value.imaginary != NO_OP)
     access(where, scalar_bytes(kind), kind, value.imaginary);
-}
-
-/* Padding is copied with the rest, so a type with padding is left to GCC. */
-void translation::copy_aggregate(tree to, tree from) {
-  std::vector<member> members;
-  long covered = 0;
-  bool regular = list_members(TREE_TYPE(to), 0, &members);
-  for (const member &m : members)
-    covered += int_size_in_bytes(m.type);
-  if (!regular || covered != int_size_in_bytes(TREE_TYPE(to)) || TREE_CODE(from) == STRING_CST ||
-      TREE_CODE(from) == WITH_SIZE_EXPR) {
-    refuse("it copies a structure that is large, or has padding, unions or bit-fields; copy its "
-           "members");
-    return;
-  }
-  bool clears = TREE_CODE(from) == CONSTRUCTOR;
-  place target = locate(to);
-  place origin = clears ? target : locate(from);
-  std::vector<int> copied;
-  for (const member &m : members) {
-    scalar type = type_of(m.type);
-    if (type == T_BOOL)
-      type = scalar_integer(static_cast<int>(int_size_in_bytes(m.type)), false);
-    copied.push_back(clears ? source_constant(code, type, 0)
-                            : access(origin, m.offset, type, NO_OP));
-  }
-  for (size_t i = 0; i < members.size(); i++)
-    access(target, members[i].offset, code->ops.at[copied[i]].op.type, copied[i]);
 }

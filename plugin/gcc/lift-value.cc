@@ -217,11 +217,13 @@ int translation::arithmetic(tree_code kind, tree type, int a, int b) {
                    apply(OP_OR, apply(OP_SHIFT_LEFT, bits, kind == LROTATE_EXPR ? count : back),
                          apply(OP_SHIFT_RIGHT, bits, kind == LROTATE_EXPR ? back : count)));
   }
-  if (kind == FLOOR_MOD_EXPR) {
+  if (kind == FLOOR_MOD_EXPR || kind == FLOOR_DIV_EXPR) {
     int zero = source_constant(code, result_type, 0);
     int rest = apply(OP_REMAINDER, a, b);
     int opposed = apply(OP_AND, apply(OP_NOT_EQUAL, rest, zero),
                         apply(OP_LESS, apply(OP_XOR, rest, b), zero));
+    if (kind == FLOOR_DIV_EXPR)
+      return apply(OP_SUBTRACT, apply(OP_DIVIDE, a, b), convert(result_type, opposed));
     return source_select(code, opposed, apply(OP_ADD, rest, b), rest);
   }
   opcode operation = opcode_for(kind);
@@ -304,6 +306,11 @@ lifted translation::assignment_value(gassign *assignment) {
   tree target = gimple_assign_lhs(assignment);
   if (gimple_assign_load_p(assignment) && TREE_CODE(target) == SSA_NAME)
     note_expectation(target, operands[0].real);
+  if (aligns_bounds(assignment)) {
+    source_assume(code, apply(OP_EQUAL, operands[0].real, operands[1].real));
+    code->guessed = true;
+    return {source_constant(code, type_of(TREE_TYPE(target)), 0)};
+  }
   if (gimple_assign_single_p(assignment))
     return operands[0];
   return operation(gimple_assign_rhs_code(assignment), TREE_TYPE(target), operands[0], operands[1],

@@ -13,17 +13,39 @@ struct lifted {
 using block_order = std::vector<int>;
 block_order order_blocks();
 
+using block_list = std::vector<basic_block>;
+using edge_set = std::set<edge>;
+
 struct loop_exits;
+
+/* lift-onward.cc. Where control goes on from one exit of a loop that may have others. */
+class onward_region {
+public:
+  onward_region() = default;
+  onward_region(class loop *loop, const edge_set &exits);
+  bool has(use_operand_p use) const;
+  bool uses(tree name) const;
+  bool shares_use(tree name, const onward_region &other) const;
+
+private:
+  class loop *loop = nullptr;
+  edge_set exits;
+  std::set<basic_block> blocks; /* listed only if there are other exits */
+};
 
 class translation {
 public:
   translation(arena *a, const block_order &order) : code(source_new(a)), order(order) {}
 
-  /* lift-flow.cc. A loop with one exit, or the whole of the current function. */
+  /* lift-flow.cc. A loop, or the whole of the current function. */
   void translate_nest(class loop *nest);
   void translate_function();
 
+  /* lift-buffers.cc. Before the inputs are used, fills the tables that are among them. */
+  void fill_tables();
+
   source *code;
+  edge way_out = nullptr;    /* the exit that a kernel takes, if the nest has several */
   std::vector<tree> inputs;  /* expressions of the host; a null one is the address of the outputs */
   std::vector<tree> outputs; /* names used after the nest, stored OUTPUT_BYTES apart */
   lifted result;             /* what a whole function returns */
@@ -38,9 +60,22 @@ private:
   std::map<tree, int> object_addresses;
   std::vector<gimple *> stores; /* the nest's statements that may write memory */
   std::vector<std::pair<tree, int>> steady_loads;
-  std::set<edge> untaken; /* while the assumed conditions hold */
+  edge_set untaken; /* while the assumed conditions hold */
+  onward_region after_nest, after_errors;
   std::map<edge, int> edge_guards;
   std::map<basic_block, int> block_guards;
+
+  /* A counter of the outermost loop, or a place in memory, whose value the loop hands round. */
+  struct buffer {
+    tree place, initial;
+    size_t next; /* the one whose value it has in the next iteration */
+    int first = NO_OP, now = NO_OP,
+        last = NO_OP; /* its value when an iteration begins, here, and at the exit */
+  };
+  std::vector<buffer> buffers;
+  std::set<gimple *> buffer_stores;
+  std::vector<std::pair<tree, std::vector<tree>>> tables;
+  int turn = NO_OP;
 
   int refuse(const char *format, ...) ATTRIBUTE_PRINTF_2;
 
@@ -49,11 +84,14 @@ private:
   void translate_blocks(loop_exits &exits);
   void translate_block(basic_block block, loop_exits &exits);
   void translate_branch(basic_block block, loop_exits &exits);
+  void translate_switch(gswitch *choice);
   void translate_statement(gimple *statement);
   std::vector<edge> ways_into(basic_block block) const;
   bool is_bypassed(basic_block block) const;
   void enter_block(basic_block block);
   void merge(gphi *phi);
+  void leave_out(class loop *loop, const block_list &blocks);
+  void find_way_out(const loop_exits &exits);
   void store_outputs();
   void define(tree name, lifted value);
 
@@ -62,6 +100,19 @@ private:
   int pass_test(loop_exits &exits, int goes_on);
   void leave_early(loop_exits &exits, edge e);
   void end_exits(loop_exits &exits, int entered);
+
+  /* lift-list.cc */
+  bool unroll_list(const loop_exits &exits);
+  bool unroll_turn(const loop_exits &exits);
+
+  /* lift-buffers.cc */
+  void find_buffers(const block_list &blocks);
+  void find_swapped_cells(const block_list &blocks);
+  void begin_buffers();
+  void begin_rotation(size_t first);
+  buffer *buffer_at(tree place);
+  void end_buffers();
+  void store_buffers();
 
   /* lift-value.cc */
   scalar type_of(tree type);
@@ -81,7 +132,7 @@ private:
   /* lift-memory.cc */
   struct place {
     int address = NO_OP, record = 0;
-    bool safe = false;
+    bool safe = false, exists = false, may_overlap = false;
     alias_facts facts = {};
   };
   int moved(int address, int bytes);
@@ -92,8 +143,22 @@ private:
   int steady_load(tree reference, scalar type);
   lifted load(tree reference);
   void store(tree reference, lifted value);
-  void copy_aggregate(tree to, tree from);
   void note_expectation(tree name, int value);
+  void note_contents(tree address, int value);
+  void note_name(int value, tree reference);
+  bool aligns_bounds(gassign *assignment) const;
+
+  /* lift-copy.cc */
+  void copy_aggregate(tree to, tree from);
+  void copy_block(gcall *call);
+  tree element_of(tree pointer) const;
+  void copy_cells(place target, place origin, int fill, scalar type, int count);
+  int count_cells(int bytes, scalar type);
+  place block_at(tree pointer);
+
+  /* lift-allocation.cc */
+  int allocate();
+  void translate_allocation(gcall *call);
 
   /* lift-call.cc */
   void translate_call(gcall *call);
@@ -111,9 +176,27 @@ void kept_callees_register(const char *plugin_name);
 /* Whether a call is neither to a known built-in function nor to a kept body. */
 bool is_opaque(gcall *call);
 
-/* lift-bypass.cc. Edges among a loop's ordered `blocks` that lead to its opaque calls or from them,
-   and begin at tests which look the same in each iteration. None unless all such calls have one. */
-std::set<edge> bypass_calls(class loop *loop, const std::vector<basic_block> &blocks);
+/* lift-bypass.cc. Edges among a loop's ordered `blocks` that lead only to calls which never return,
+   as a failed assertion's does. */
+edge_set error_edges(class loop *loop, const block_list &blocks);
+
+/* Those, and the edges that lead to its opaque calls or from them, and begin at tests which look
+   the same in each iteration. None of the latter unless all such calls have one. */
+edge_set bypass_calls(class loop *loop, const block_list &blocks, const edge_set &errors);
+
+/* lift-copy.cc: whether it calls memcpy, memmove or memset. */
+bool is_block_copy(gcall *call);
+
+/* lift-allocation.cc: whether it takes memory that the same iteration gives back, or gives it. */
+bool is_temporary_allocation(gcall *call);
+void add_failed_allocations(const block_list &blocks, edge_set *untaken);
+
+/* lift-flow.cc. Whether a value is an SSA name that is computed in the loop. */
+bool is_defined_in(class loop *loop, tree value);
+block_list blocks_of(class loop *loop, const block_order &order);
+
+/* The other way of a test. */
+inline edge other_edge(edge e) { return EDGE_SUCC(e->src, e == EDGE_SUCC(e->src, 0)); }
 
 /* Where a loop's test is in the source. */
 location_t loop_place(class loop *loop);

@@ -1,5 +1,6 @@
 plugin_bridge_so_SOURCES += \
   plugin/gcc/callees.cc plugin/gcc/callees.h \
+  plugin/gcc/closures.cc plugin/gcc/closures.h \
   plugin/gcc/core.h \
   plugin/gcc/depend.cc plugin/gcc/depend.h \
   plugin/gcc/emit-op.cc \
@@ -9,11 +10,16 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/host.cc plugin/gcc/host.h \
   plugin/gcc/identity-source.cc plugin/gcc/identity-source.h \
   plugin/gcc/identity.cc plugin/gcc/identity.h \
+  plugin/gcc/lift-allocation.cc \
+  plugin/gcc/lift-buffers.cc \
   plugin/gcc/lift-bypass.cc \
   plugin/gcc/lift-call.cc \
+  plugin/gcc/lift-copy.cc \
   plugin/gcc/lift-exits.cc plugin/gcc/lift-exits.h \
   plugin/gcc/lift-flow.cc \
+  plugin/gcc/lift-list.cc \
   plugin/gcc/lift-memory.cc \
+  plugin/gcc/lift-onward.cc \
   plugin/gcc/lift-value.cc \
   plugin/gcc/lift.h \
   plugin/gcc/outline.cc plugin/gcc/outline.h \

@@ -218,17 +218,16 @@ void reset_debug_uses_after(class loop *loop) {
 }
 
 /* After the join, a name is what the loop left or what the kernel stored at `offset`. */
-void merge_output(class loop *loop, tree name, tree results, long offset, edge from_loop,
+void merge_output(const onward_region &onward, tree name, tree results, long offset, edge from_loop,
                   edge from_kernel) {
   tree merged = copy_ssa_name(name);
   gimple *user = nullptr;
   imm_use_iterator uses;
   FOR_EACH_IMM_USE_STMT(user, uses, name) {
-    if (flow_bb_inside_loop_p(loop, gimple_bb(user)))
-      continue;
     use_operand_p use = nullptr;
     FOR_EACH_IMM_USE_ON_STMT(use, uses)
-    SET_USE(use, merged);
+    if (onward.has(use))
+      SET_USE(use, merged);
     update_stmt(user);
   }
   tree type = TREE_TYPE(name);
@@ -268,8 +267,10 @@ void outline_nest(class loop *loop, const translation &source, const program &re
   basic_block before = split_edge(loop_preheader_edge(loop));
   basic_block original = split_edge(single_succ_edge(before));
   split_edge(single_succ_edge(original));
-  basic_block after = split_edge(single_exit(loop));
+  edge way_out = source.way_out ? source.way_out : single_exit(loop);
+  basic_block after = split_edge(way_out);
   basic_block join = split_edge(single_succ_edge(after));
+  onward_region onward(loop, {way_out});
 
   tree results = NULL_TREE;
   if (!source.outputs.empty())
@@ -303,8 +304,9 @@ void outline_nest(class loop *loop, const translation &source, const program &re
   pending.push_back({gimple_call_fndecl(guard), gimple_call_fndecl(run), replacement, a});
   edge from_kernel = make_single_succ_edge(done, join, EDGE_FALLTHRU);
   for (size_t i = 0; i < source.outputs.size(); i++)
-    merge_output(loop, source.outputs[i], results, static_cast<long>(i) * translation::OUTPUT_BYTES,
-                 single_succ_edge(after), from_kernel);
+    merge_output(onward, source.outputs[i], results,
+                 static_cast<long>(i) * translation::OUTPUT_BYTES, single_succ_edge(after),
+                 from_kernel);
 }
 
 bool outline_is_pending() { return !pending.empty(); }

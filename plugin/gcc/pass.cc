@@ -1,6 +1,7 @@
 /* The pass that offers each nest to the core, and the one that builds the resulting functions. */
 #include "gcc/pass.h"
 #include "gcc/callees.h"
+#include "gcc/closures.h"
 #include "gcc/hints.h"
 #include "gcc/host.h"
 #include "gcc/identity-source.h"
@@ -49,6 +50,8 @@ public:
     report();
     bool timed = cmic_settings->profile &&
                  (!outcome.try_inner || !loop->inner || (!lifted_nest && loop_depth(loop) == 1));
+    if (lifted_nest && (timed || !outcome.reason))
+      source.fill_tables();
     if (timed)
       profile_wrap(loop, name, source, lifted_nest, outcome);
     nest_release(lifted_nest);
@@ -63,9 +66,9 @@ public:
   bool transformed() const { return !outcome.reason; }
   bool leaves_inner_loops() const { return outcome.try_inner; }
 
-  /* The original loops of a nest that bypasses calls run whenever a flag is set, so they get
+  /* Where the guard may well fail, as when a flag asks for a call, the original loops get
      kernels of their own unless that would compile a large body twice. */
-  bool runs_inner_loops() const { return has_bypass && !(transformed() && is_large); }
+  bool runs_inner_loops() const { return is_guessed && !(transformed() && is_large); }
 
 private:
   class loop *loop;
@@ -74,7 +77,7 @@ private:
   request asked;
   translation source;
   nest *lifted_nest = nullptr;
-  bool has_bypass = false, is_large = false;
+  bool is_guessed = false, is_large = false;
   decision outcome = {};
 
   const char *objection() const {
@@ -104,7 +107,7 @@ private:
       outcome.try_inner = !asked.recipe.off || profiles_the_original();
       return;
     }
-    has_bypass = source.code->assumed.count > 0;
+    is_guessed = lifted_nest->guessed;
     is_large = source.code->ops.count > large_body;
     platform where = host_platform(memory);
     outcome = decide(lifted_nest, &where, cmic_settings, &name, &asked);
@@ -188,7 +191,7 @@ bool follows_pragmas() {
 bool may_be_called_in_nest() {
   cgraph_node *own = cgraph_node::get(current_function_decl);
   return callee_is_wanted(own->decl) && own->get_availability() >= AVAIL_AVAILABLE &&
-         !cfun->stdarg && !DECL_STATIC_CHAIN(current_function_decl) && !host_objection() &&
+         !cfun->stdarg && !host_objection() &&
          !lookup_attribute(number_of_loops(cfun) > 1 ? "noinline" : "noipa",
                            DECL_ATTRIBUTES(current_function_decl));
 }
@@ -206,8 +209,10 @@ struct nests_pass : gimple_opt_pass {
     if (!has_loops && !is_callee)
       return 0;
     if (has_loops) {
-      if (!host_objection())
+      if (!host_objection()) {
         hints_remove();
+        closures_resolve();
+      }
       loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
       if (!host_objection())
         scalars_to_registers();

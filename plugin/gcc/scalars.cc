@@ -45,7 +45,9 @@ std::vector<gimple *> accesses_in(class loop *loop) {
 
 bool may_synchronise(gimple *access) {
   auto *call = dyn_cast<gcall *>(access);
-  return call ? is_opaque(call) : !is_gimple_assign(access) || gimple_has_volatile_ops(access);
+  return call ? is_opaque(call)
+              : !is_gimple_assign(access) ||
+                    (gimple_has_volatile_ops(access) && !gimple_clobber_p(access));
 }
 
 bool is_reached_by_name_only(tree variable, const std::vector<gimple *> &accesses) {

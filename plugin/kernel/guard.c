@@ -28,29 +28,6 @@ static int is_inhabited(lowering *l, const domain *d) {
   return lower_span(l, &shadow, NO_VARIABLE, FOR_ANY).live;
 }
 
-void guard_load_invariants(guard *g) {
-  lowering *l = g->lowering;
-  EACH (load, l->nest->hoisted) {
-    if (!load->safe)
-      guard_require(g, is_inhabited(l, &load->where), TOO_SMALL);
-    lower_invariant(l, load->invariant);
-  }
-}
-
-void guard_load_without_branches(lowering *l) {
-  kernel *k = l->k;
-  EACH (load, l->nest->hoisted) {
-    if (load->safe || !load->where.count)
-      continue;
-    const op *o = &l->nest->invariants.ops.at[load->invariant];
-    int harmless = kernel_effect(k, K_TEXT, op_leaf(OP_CONSTANT, T_POINTER, 0), "unused.");
-    int address = kernel_select(
-        k, is_inhabited(l, &load->where),
-        kernel_unary(k, OP_CONVERT, T_POINTER, lower_invariant(l, o->arg[0])), harmless);
-    l->invariants[load->invariant] = kernel_load(k, o->type, 1, address, 0, NO_OP, true) + 1;
-  }
-}
-
 int guard_size(lowering *l, const size_test *sizes) {
   kernel *k = l->k;
   int passes = kernel_true(k);
@@ -100,6 +77,42 @@ static int assumption_holds(lowering *l, const assumption *a) {
   return kernel_or(k, kernel_not(k, sum.live), is_within(k, sum, a->low, a->high));
 }
 
+/* Those from number `*next` up to `end`. */
+static int assumptions_hold(lowering *l, int *next, int end) {
+  int all = kernel_true(l->k);
+  for (; *next < end; ++*next)
+    all = kernel_and(l->k, all, assumption_holds(l, &l->nest->assumptions.at[*next]));
+  return all;
+}
+
+void guard_load_invariants(guard *g) {
+  lowering *l = g->lowering;
+  int checked = 0;
+  EACH (load, l->nest->hoisted) {
+    guard_require(g, assumptions_hold(l, &checked, load->awaits), ASSUMPTION_FAILED);
+    if (!load->safe)
+      guard_require(g, is_inhabited(l, &load->where), TOO_SMALL);
+    lower_invariant(l, load->invariant);
+  }
+}
+
+void guard_load_without_branches(lowering *l) {
+  kernel *k = l->k;
+  int checked = 0;
+  int holds = kernel_true(k);
+  EACH (load, l->nest->hoisted) {
+    if (load->safe || (!load->where.count && !load->awaits))
+      continue;
+    holds = kernel_and(k, holds, assumptions_hold(l, &checked, load->awaits));
+    const op *o = &l->nest->invariants.ops.at[load->invariant];
+    int harmless = kernel_effect(k, K_TEXT, op_leaf(OP_CONSTANT, T_POINTER, 0), "unused.");
+    int address = kernel_select(
+        k, kernel_and(k, holds, is_inhabited(l, &load->where)),
+        kernel_unary(k, OP_CONVERT, T_POINTER, lower_invariant(l, o->arg[0])), harmless);
+    l->invariants[load->invariant] = kernel_load(k, o->type, 1, address, 0, NO_OP, true) + 1;
+  }
+}
+
 static void mark_parameters(const nest *n, const affine *e, bool *marks) {
   for (int i = 0; i < e->count; i++) {
     marks[e->variable[i]] = true;
@@ -135,8 +148,10 @@ static int parameters_are_moderate(lowering *l) {
 
 void guard_assumptions(guard *g) {
   lowering *l = g->lowering;
-  int all = parameters_are_moderate(l);
-  EACH (a, l->nest->assumptions)
-    all = kernel_and(l->k, all, assumption_holds(l, a));
-  guard_require(g, all, ASSUMPTION_FAILED);
+  int checked = 0;
+  EACH (load, l->nest->hoisted)
+    checked = load->awaits > checked ? load->awaits : checked;
+  int moderate = parameters_are_moderate(l);
+  int rest = assumptions_hold(l, &checked, l->nest->assumptions.count);
+  guard_require(g, kernel_and(l->k, moderate, rest), ASSUMPTION_FAILED);
 }

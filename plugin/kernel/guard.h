@@ -47,8 +47,8 @@ span *guard_subscripts(lowering *l, const reference_list *references, const vari
 /* inspect.c. The range of one term of the offset that a reference takes from data. */
 span inspect_offsets(lowering *l, reference r, const reach *how, int term);
 
-/* Checks the tests that statements expect to hold. */
-void inspect_expectations(guard *g);
+/* Checks the tests that the statements of a tree expect to hold. */
+void inspect_expectations(guard *g, const node *root);
 
 /* Checks that no written row meets another row, or one of the `others`. */
 void inspect_rows(guard *g, const reference_list *rows, const extent_list *others);

@@ -34,10 +34,10 @@ span inspect_offsets(lowering *l, reference r, const reach *how, int term) {
   return found;
 }
 
-void inspect_expectations(guard *g) {
+void inspect_expectations(guard *g, const node *root) {
   lowering *l = g->lowering;
   kernel *k = l->k;
-  node_list leaves = tree_statements(l->nest, l->nest->root);
+  node_list leaves = tree_statements(l->nest, root);
   EACH (leaf, leaves) {
     const statement *s = (*leaf)->statement;
     if (!s->expects)

@@ -183,6 +183,9 @@ void guard_memory(guard *g) {
     const nest_array *array = &n->arrays.at[number];
     reference_list all =
         array->kind == ARRAY_LOCAL ? (reference_list){0} : depend_list(n, n->root, number);
+    reference_list ahead = n->premises ? depend_list(n, n->premises, number) : (reference_list){0};
+    EACH (r, ahead)
+      PUSH(l->arena, all, *r);
     reference_list plain = {0};
     reference_list scattered = {0};
     EACH (r, all)

@@ -121,8 +121,10 @@ static void lower_guard(lowering *l, const version_list *versions, const char *t
   guard_load_invariants(&g);
   guard_require(&g, fits_some_version(l, versions), TOO_SMALL);
   guard_assumptions(&g);
+  if (l->nest->premises)
+    inspect_expectations(&g, l->nest->premises);
   guard_memory(&g);
-  inspect_expectations(&g);
+  inspect_expectations(&g, l->nest->root);
   for (int i = 0; i < versions->count; i++) {
     const version *v = &versions->at[i];
     kernel_if(k, i == versions->count - 1

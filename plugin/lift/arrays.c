@@ -182,9 +182,17 @@ static void add_group(lifter *l, const address_list *group) {
     add_array(l, group, array);
 }
 
+static void check_move(lifter *l, const address *store) {
+  int from = l->ops[lift_op(l, store->at)->op.arg[1]].address - 1;
+  if (from < 0 || same_base(l, store, &l->addresses.at[from]))
+    lift_refuse(l, store->ref.line, "it moves a block within one array; write that as a loop");
+}
+
 /* A table's address is always listed before those of its rows. */
 void lift_arrays(lifter *l) {
   EACH (first, l->addresses) {
+    if (lift_op(l, first->at)->may_overlap)
+      check_move(l, first);
     if (first->ref.subscripts || l->refusal.text)
       continue;
     address_list group = {0};

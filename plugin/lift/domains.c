@@ -34,6 +34,7 @@ static bool is_harmless(const conditions *c, const poly *p) {
 static affine difference(const conditions *c, poly a, poly b) {
   lifter *l = c->lifter;
   poly gap = poly_add(l->arena, b, -1, a);
+  gap = c->required ? lift_even_rows(l, gap) : gap;
   affine e = poly_to_affine(l->nest, &gap);
   e.broken |= !c->required && !is_harmless(c, &gap);
   if (!e.broken)
@@ -41,12 +42,42 @@ static affine difference(const conditions *c, poly a, poly b) {
   return e;
 }
 
-/* Looks through widenings and added constants for a varying minimum or maximum. */
-static const op *find_extreme(lifter *l, int at, opcode code, long *offset) {
+/* By how much a comparison holds: it does if this is not negative. */
+static poly margin_of(lifter *l, int at, int guard) {
+  const op *o = &lift_op(l, at)->op;
+  arena *a = l->arena;
+  if (o->code == OP_AND && source_implies(l->source, guard, o->arg[0]))
+    return margin_of(l, o->arg[1], guard);
+  if (o->code == OP_NOT && lift_op(l, o->arg[0])->op.code != OP_AND)
+    return poly_add(a, poly_constant(a, -1), -1, margin_of(l, o->arg[0], guard));
+  if ((o->code != OP_LESS && o->code != OP_LESS_EQUAL) ||
+      !scalar_is_integer(lift_op(l, o->arg[0])->op.type))
+    return poly_broken();
+  poly gap = poly_add(a, lift_exact_poly(l, o->arg[1]), -1, lift_exact_poly(l, o->arg[0]));
+  return poly_add(a, gap, -1, poly_constant(a, o->code == OP_LESS));
+}
+
+/* Whether a choice such as `i + w >= n ? n - 1 : i + w` gives the lesser value, or the greater. */
+static bool chooses_extreme(lifter *l, const op *o, opcode code) {
+  poly gain = poly_add(l->arena, lift_exact_poly(l, o->arg[code == OP_MIN ? 2 : 1]), -1,
+                       lift_exact_poly(l, o->arg[code == OP_MIN ? 1 : 2]));
+  poly excess = poly_add(l->arena, gain, -1, margin_of(l, o->arg[0], o->guard));
+  long constant = 0;
+  if (poly_has_data(&gain) || !poly_is_constant(&excess, &constant) || constant & ~1L)
+    return false;
+  lift_rely_on(l, &excess);
+  return true;
+}
+
+/* Looks through widenings and added constants for a varying minimum or maximum, and gives its two
+   operands. */
+static const int *find_extreme(lifter *l, int at, opcode code, long *offset) {
   const source_op *s = lift_op(l, at);
   const op *o = &s->op;
   if (o->code == code)
-    return lift_invariant(l, at) == NO_OP ? o : NULL;
+    return lift_invariant(l, at) == NO_OP ? o->arg : NULL;
+  if (o->code == OP_SELECT)
+    return lift_invariant(l, at) == NO_OP && chooses_extreme(l, o, code) ? o->arg + 1 : NULL;
   const op *a = o->arg[0] == NO_OP ? NULL : &lift_op(l, o->arg[0])->op;
   if (o->code == OP_CONVERT && scalar_is_signed(o->type) && scalar_is_integer(a->type) &&
       scalar_bytes(a->type) < scalar_bytes(o->type))
@@ -62,14 +93,14 @@ typedef LIST(poly) poly_list;
 /* Polynomials whose minimum or maximum, by `code`, is the operation plus `offset`. */
 static void list_extremes(lifter *l, int at, opcode code, long offset, poly_list *found) {
   long further = offset;
-  const op *extreme = find_extreme(l, at, code, &further);
+  const int *extreme = find_extreme(l, at, code, &further);
   if (!extreme) {
     PUSH(l->arena, *found,
          poly_add(l->arena, lift_exact_poly(l, at), 1, poly_constant(l->arena, offset)));
     return;
   }
-  list_extremes(l, extreme->arg[0], code, further, found);
-  list_extremes(l, extreme->arg[1], code, further, found);
+  list_extremes(l, extreme[0], code, further, found);
+  list_extremes(l, extreme[1], code, further, found);
 }
 
 /* a + gap <= b */
@@ -300,6 +331,15 @@ const domain *lift_loop_domain(lifter *l, int loop) {
   if (facts->progress != DONE)
     lift_refuse(l, l->source->loops.at[loop].line, "this loop's test depends on a loop inside it");
   return &facts->domain;
+}
+
+void lift_loops_around(lifter *l, int at) {
+  int loop = lift_op(l, at)->loop;
+  if (loop != TOP_LEVEL && at < l->source->loops.at[loop].test_end &&
+      !l->source->loops.at[loop].tests_last)
+    loop = l->source->loops.at[loop].parent;
+  if (loop != TOP_LEVEL)
+    lift_loop(l, loop);
 }
 
 variable_list lift_counters(lifter *l, int loop) {

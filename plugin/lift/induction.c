@@ -1,8 +1,6 @@
 /* Carried integers and pointers whose value follows from the loop's counter. */
 #include "lift/lifter.h"
 
-static poly broken(void) { return (poly){.broken = true, .base = NO_ATOM}; }
-
 typedef struct {
   lifter *lifter;
   int carry;
@@ -18,7 +16,7 @@ static poly advance_of_loop(lifter *l, int carry) {
   poly trips = poly_from_affine(l->nest, affine_subtract(loop->exit, loop->first));
   poly advance = poly_multiply(l->arena, step, trips);
   if (loop->progress != DONE || !poly_is_invariant(&advance))
-    return broken();
+    return poly_broken();
   lift_assume(l, &loop->entered, affine_subtract(loop->exit, loop->first));
   advance.exact = step.exact;
   return advance;
@@ -26,7 +24,7 @@ static poly advance_of_loop(lifter *l, int carry) {
 
 static poly plus(const search *s, int chain, long sign, poly added, bool no_wrap) {
   if (!poly_is_invariant(&added))
-    return broken();
+    return poly_broken();
   poly before = distance_from_carry(s, chain);
   poly sum = poly_add(s->lifter->arena, before, sign, added);
   sum.exact = before.exact && added.exact && no_wrap;
@@ -53,58 +51,33 @@ static poly distance_from_carry(const search *s, int at) {
     return poly_constant(l->arena, 0);
   if (!scalar_is_integer(o->op.type) || !leads_to_carry(s, at, LONGEST_CHAIN) ||
       scalar_bytes(o->op.type) < scalar_bytes(lift_op(l, s->carry)->op.type))
-    return broken();
+    return poly_broken();
   const int *arg = o->op.arg;
   if (o->op.code == OP_ADD || o->op.code == OP_SUBTRACT) {
     int chain = leads_to_carry(s, arg[0], LONGEST_CHAIN) ? 0 : 1;
     if (leads_to_carry(s, arg[1 - chain], LONGEST_CHAIN) ||
         (s->literal && lift_op(l, arg[1 - chain])->op.code != OP_CONSTANT))
-      return broken();
+      return poly_broken();
     return plus(s, arg[chain], o->op.code == OP_ADD ? 1 : -1, lift_poly(l, arg[1 - chain]),
                 o->no_wrap);
   }
   if (o->op.code == OP_CONVERT)
     return plus(s, arg[0], 1, poly_constant(l->arena, 0), false);
   if (o->op.code != OP_EXIT || s->literal)
-    return broken();
+    return poly_broken();
   const source_op *inner = lift_op(l, arg[0]);
   if (inner->op.code != OP_CARRY)
-    return broken();
+    return poly_broken();
   return plus(s, inner->op.arg[0], 1, advance_of_loop(l, arg[0]), true);
 }
 
 poly lift_step(lifter *l, int carry, bool literal) {
   const op *o = &lift_op(l, carry)->op;
   if (!scalar_is_integer(o->type))
-    return broken();
+    return poly_broken();
   poly step = distance_from_carry(&(search){l, carry, literal}, o->arg[1]);
   step.base = NO_ATOM;
   return step;
-}
-
-/* Two values that trade places in each iteration, as the buffers of a time loop do. Both are given
-   from the first one's start, so that the buffers become the two planes of one array. */
-static poly swapped_poly(lifter *l, int carry, affine iteration) {
-  int partner = lift_op(l, carry)->op.arg[1];
-  const source_op *other = lift_op(l, partner);
-  if (other->op.code != OP_CARRY || other->op.arg[1] != carry || partner == carry)
-    return broken();
-  int first = lift_op(l, carry < partner ? carry : partner)->op.arg[0];
-  int second = lift_op(l, carry < partner ? partner : carry)->op.arg[0];
-  nest *n = l->nest;
-  int from = lift_invariant(l, first);
-  int to = lift_invariant(l, second);
-  if (from == NO_OP || to == NO_OP)
-    return broken();
-  op_graph *g = &n->invariants;
-  int gap = graph_apply(g, OP_SUBTRACT, T_I64, graph_convert(g, T_I64, to),
-                        graph_convert(g, T_I64, from));
-  affine parity = affine_add(iteration, -2, nest_floor(n, iteration, 2));
-  if (carry > partner)
-    parity = affine_subtract(affine_constant(1), parity);
-  poly moved =
-      poly_multiply(l->arena, poly_atom(n, nest_parameter(n, gap)), poly_from_affine(n, parity));
-  return poly_add(l->arena, lift_poly(l, first), 1, moved);
 }
 
 poly lift_carry_poly(lifter *l, int carry) {
@@ -114,7 +87,7 @@ poly lift_carry_poly(lifter *l, int carry) {
   affine iteration = affine_subtract(counter, loop->first);
   poly step = lift_step(l, carry, false);
   if (step.broken)
-    return swapped_poly(l, carry, iteration);
+    return lift_periodic_carry(l, carry, iteration);
   bool is_signed = scalar_is_signed(o->op.type);
   if (carry == loop->control) {
     poly p = poly_from_affine(l->nest, affine_scale(counter, loop->sign));
@@ -149,7 +122,7 @@ poly lift_exit_poly(lifter *l, int at) {
   }
   affine trips = affine_subtract(loop->exit, loop->first);
   if (loop->progress != DONE || trips.broken || last.broken)
-    return broken();
+    return poly_broken();
   lift_assume(l, &loop->entered, trips);
   last.exact = p.exact;
   last.base = p.base;
@@ -164,4 +137,18 @@ bool lift_has_formula(lifter *l, int at) {
     if (m->moving == DATA_ATOM + at)
       return false;
   return true;
+}
+
+affine lift_delayed(lifter *l, int at) {
+  const source_op *o = lift_op(l, at);
+  if (o->op.code != OP_CARRY || !scalar_is_integer(o->op.type) || lift_has_formula(l, at))
+    return (affine){.broken = true};
+  const loop_facts *loop = lift_loop(l, o->loop);
+  poly next = lift_poly(l, o->op.arg[1]);
+  affine later = nest_substitute(l->nest, poly_to_affine(l->nest, &next), loop->counter,
+                                 affine_offset(affine_variable(loop->counter), -1));
+  later.broken |= loop->first.broken || o->pointer || !nest_uses(l->nest, &later, loop->counter);
+  if (!later.broken)
+    lift_rely_on(l, &next);
+  return later;
 }

@@ -4,7 +4,6 @@
 #include "nest/tree.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
 
 enum { MAX_SOURCE_DEPTH = 12, LIFT_WORK = 400000 };
@@ -36,26 +35,12 @@ static int depth_of(const source *s, int loop) {
 
 static void lift_loops(lifter *l) {
   const source *s = l->source;
-  for (int loop = 0; loop < s->loops.count && !l->refusal.text; loop++)
+  for (int loop = 0; loop < s->loops.count; loop++)
     if (depth_of(s, loop) > MAX_SOURCE_DEPTH)
       lift_refuse(l, s->loops.at[loop].line, "it is over the budget of 12 levels of loops");
-    else
-      lift_loop(l, loop);
-}
-
-static void require_assumed(lifter *l, int at) {
-  op_graph *invariants = &l->nest->invariants;
-  int condition = lift_invariant(l, at);
-  const op *known = condition == NO_OP ? NULL : &invariants->ops.at[condition];
-  if (!known || (known->code == OP_CONSTANT && !known->value)) {
-    lift_refuse(l, lift_op(l, at)->line,
-                "a test leads to a call that cmic cannot see into; move the call out of the nest");
-    return;
-  }
-  assumption holds = {.low = 1, .high = LONG_MAX};
-  int number = graph_add(invariants, op_make(OP_CONVERT, T_I64, condition, NO_OP, NO_OP));
-  PUSH(l->arena, holds.terms, (range_term){number, affine_constant(1)});
-  PUSH(l->arena, l->nest->assumptions, holds);
+  lift_checks(l, s->ops.count);
+  for (int loop = 0; loop < s->loops.count && !l->refusal.text; loop++)
+    lift_loop(l, loop);
 }
 
 static void check_result(lifter *l) {
@@ -88,13 +73,14 @@ nest *lift_source(const source *s, float_rules rules, refusal *why) {
   EACH (function, s->functions)
     PUSH(a, n->functions, *function);
   solver_allow(n, LIFT_WORK);
-  EACH (condition, s->assumed)
-    require_assumed(&l, *condition);
+  n->guessed = s->guessed;
   lift_loops(&l);
   if (!l.refusal.text)
     lift_statements(&l, rules);
   if (!l.refusal.text) {
     lift_record_needs(&l);
+    lift_flat_loops(&l);
+    lift_temporaries(&l);
     lift_sure_loads(n);
     lift_expectations(n);
     lift_check_stops(&l);

@@ -14,13 +14,14 @@ typedef struct {
   int at;
   poly value;
   long low, high;
-  bool relied_on;
+  bool relied_on, recorded;
 } need;
 
 typedef struct {
   progress poly_progress, invariant_progress;
   poly poly;
   int invariant;
+  int first;   /* what lift_first gave, plus two */
   int address; /* a load's or store's number among the addresses, plus one */
 } op_facts;
 
@@ -44,6 +45,14 @@ typedef struct {
   memref ref;
 } address;
 
+/* The loads of a row's two ends, which are taken to be `bytes` apart at all points of `where`. */
+typedef struct {
+  int start, end;
+  int bytes; /* an invariant */
+  int loop;
+  domain where;
+} row_length;
+
 typedef struct {
   arena *arena;
   const source *source;
@@ -55,6 +64,11 @@ typedef struct {
   LIST(address) addresses;
   LIST(const char *) parameter_names;
   table names;
+  int unchecked; /* the first operation that lift_checks has not dealt with */
+  bool checking;
+  int checks; /* how many of the assumptions it takes to cover those before it */
+  LIST(row_length) row_lengths;
+  bool rows_are_listed; /* no more can be added */
 } lifter;
 
 /* lift.c. The first refusal stands; work goes on harmlessly until its caller checks. */
@@ -66,6 +80,21 @@ const char *lift_name(lifter *l, const char *wanted);
 
 /* invariants.c: the invariant that equals an operation, or NO_OP. */
 int lift_invariant(lifter *l, int at);
+
+/* The invariant that an operation equals in the first iteration of the loops around it, or NO_OP.
+   The guard then requires that it is executed there. */
+int lift_first(lifter *l, int at);
+
+/* checks.c. Turns what the source assumes before operation `end` into assumptions. False if one of
+   them is still being worked on. */
+bool lift_checks(lifter *l, int end);
+
+/* rows.c. If these are loads of the two ends of a row, as a std::vector has them, takes all such
+   rows to be as long as the first, and gives the invariant with their bytes; else NO_OP. */
+int lift_row_length(lifter *l, int start, int end);
+
+/* `p` with that invariant in the place of the distance between such ends. */
+poly lift_even_rows(lifter *l, poly p);
 
 /* Whether an operation is a load of a variable or member that can be read wherever its loop runs.
  */
@@ -79,6 +108,17 @@ void lift_rely_on(lifter *l, const poly *p);
 void lift_assume(lifter *l, const domain *where, affine nonnegative);
 void lift_record_needs(lifter *l);
 
+/* Assumes at once that 0 <= value <= high wherever the source executes operation `at`. */
+void lift_require(lifter *l, int at, poly value, long high);
+
+/* Whether an operation runs when its loop is entered, and `p` does not depend on the iteration. */
+bool lift_is_on_entry(lifter *l, int at, const poly *p);
+
+/* periods.c. Formulas for a carry that goes round a few values, and for an operation that depends
+   only on whether a counter is odd; or broken ones. */
+poly lift_periodic_carry(lifter *l, int carry, affine iteration);
+poly lift_by_parity(lifter *l, int at);
+
 /* induction.c. The step is broken if the carry does not advance by an invariant. While its loop has
    no counter yet, only a `literal` step can be asked for. */
 poly lift_step(lifter *l, int carry, bool literal);
@@ -88,9 +128,15 @@ poly lift_exit_poly(lifter *l, int at);
 /* Whether a carry, or a value after a loop, follows from the counters. */
 bool lift_has_formula(lifter *l, int at);
 
+/* For a carry with no formula: what it is in all iterations but the first, or else broken. */
+affine lift_delayed(lifter *l, int at);
+
 /* domains.c */
 const loop_facts *lift_loop(lifter *l, int number);
 const domain *lift_loop_domain(lifter *l, int loop);
+
+/* Loops must be lifted before the values in their bodies. */
+void lift_loops_around(lifter *l, int at);
 variable_list lift_counters(lifter *l, int loop);
 
 /* Adds to `d` affine conditions that follow from `at` having the value `truth`, and says whether
@@ -111,6 +157,12 @@ void lift_check_stops(lifter *l);
    points where it holds; or NO_OP. Then, for such loops and their kin, the change of counter. */
 int lift_remainder_test(lifter *l, int loop, domain *where);
 void lift_strides(nest *n, node *loop);
+
+/* flat.c: turns a single loop over a whole array into loops over its dimensions. */
+void lift_flat_loops(lifter *l);
+
+/* temporary.c: turns the arrays in memory that the nest allocates into locals. */
+void lift_temporaries(lifter *l);
 
 /* sure.c: drops the guards of loads whose cells the nest touches anyway. */
 void lift_sure_loads(nest *n);

@@ -104,3 +104,18 @@ int source_math(source *s, math_function function, scalar result, int a, int b) 
   s->ops.at[value].sets_errno = sets_errno;
   return source_apply(s, OP_CONVERT, result, value, NO_OP);
 }
+
+int source_count_bits(source *s, int value) {
+  enum { BYTE = 8, LARGEST_COUNT = 127 };
+  scalar type = s->ops.at[value].op.type;
+  for (int width = 1; width < BYTE * scalar_bytes(type); width *= 2) {
+    int high = source_apply(s, OP_SHIFT_RIGHT, type, value, source_constant(s, type, width));
+    if (width < BYTE) {
+      int mask = source_constant(s, type, (long)(~0UL / ((1UL << width) + 1)));
+      value = source_apply(s, OP_AND, type, value, mask);
+      high = source_apply(s, OP_AND, type, high, mask);
+    }
+    value = source_apply(s, OP_ADD, type, value, high);
+  }
+  return source_apply(s, OP_AND, type, value, source_constant(s, type, LARGEST_COUNT));
+}

@@ -18,6 +18,8 @@ poly poly_constant(arena *a, long value) {
   return poly_term(a, (monomial){.factor = value, .moving = NO_ATOM});
 }
 
+poly poly_broken(void) { return (poly){.broken = true, .base = NO_ATOM}; }
+
 poly poly_atom(nest *n, int atom) {
   monomial m = {.factor = 1, .moving = atom};
   if (atom < DATA_ATOM && n->variables.at[atom].kind == VARIABLE_PARAMETER)

@@ -27,6 +27,7 @@ typedef struct {
   LIST(int) needs; /* the lifter's conditions under which all this holds */
 } poly;
 
+poly poly_broken(void);
 poly poly_constant(arena *a, long value);
 poly poly_term(arena *a, monomial m);
 poly poly_atom(nest *n, int atom);

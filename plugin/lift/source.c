@@ -67,6 +67,11 @@ int source_input(source *s, scalar type) {
   return source_add(s, op_leaf(OP_INPUT, type, s->inputs.count - 1));
 }
 
+void source_assume(source *s, int condition) {
+  int mark = source_apply(s, OP_CONVERT, T_I64, condition, NO_OP);
+  s->ops.at[mark].assumed = true;
+}
+
 int source_function(source *s, math_function function, bool sets_errno) {
   int number = 0;
   while (number < s->functions.count && s->functions.at[number].id != function.id)
@@ -119,8 +124,15 @@ void source_set_next(source *s, int carry, int next) {
   s->ops.at[carry].op.arg[1] = source_current(s, next);
 }
 
-/* Adds an operation with all that is known of `model`. */
-static int add_like(source *s, op o, source_op model) {
+int source_count(source *s) {
+  int count = source_carry(s, source_constant(s, T_I64, 0));
+  int next = source_apply(s, OP_ADD, T_I64, count, source_constant(s, T_I64, 1));
+  s->ops.at[next].no_wrap = true;
+  source_set_next(s, count, next);
+  return count;
+}
+
+int source_add_like(source *s, op o, source_op model) {
   int count = s->ops.count;
   int at = source_add(s, o);
   if (at == count) {
@@ -148,96 +160,9 @@ void source_end_loop(source *s) {
       continue;
     bool repeated = !loop->tests_last && inside.op.code != OP_CARRY;
     s->guard = repeated ? inside.op.guard : loop->guard;
-    int after = repeated ? add_like(s, inside.op, inside)
+    int after = repeated ? source_add_like(s, inside.op, inside)
                          : source_apply(s, OP_EXIT, inside.op.type, at, NO_OP);
     s->ops.at[at].after = after;
   }
   s->guard = loop->guard;
-}
-
-typedef struct {
-  source *to;
-  const source *from;
-  const int *inputs;
-  int *places, guard;
-} inlining;
-
-static void enter_guard(inlining *in, int guard) {
-  in->to->guard = in->guard;
-  in->to->guard = source_both(in->to, in->guard, guard == NO_OP ? NO_OP : in->places[guard]);
-}
-
-/* What a callee knew of its pointers holds within one call of it, not across calls. */
-static source_op without_context(source_op o) {
-  o.facts.restrict_base = 0;
-  o.facts.object_bytes = 0;
-  o.member_array = o.safe = false;
-  return o;
-}
-
-static void inline_op(inlining *in, int at) {
-  const source_op *original = &in->from->ops.at[at];
-  op o = original->op;
-  if (o.code == OP_CARRY)
-    o.arg[1] = NO_OP;
-  enter_guard(in, o.guard);
-  o = op_renumber(o, in->places);
-  if (o.code == OP_CALL || (o.code == OP_SQRT && o.value)) {
-    int shift = o.code == OP_SQRT;
-    o.value = shift + source_function(in->to, in->from->functions.at[o.value - shift],
-                                      original->sets_errno);
-  }
-  if (o.code == OP_INPUT)
-    in->places[at] = in->inputs[o.value];
-  else if (o.code == OP_EXIT)
-    in->places[at] = source_current(in->to, o.arg[0]);
-  else
-    in->places[at] = add_like(in->to, o, without_context(*original));
-}
-
-/* Where the call is not made, the loop stops at once. */
-static void inline_stop(inlining *in, const source_loop *original) {
-  source *s = in->to;
-  int flag = s->loops.at[s->loop].running = in->places[original->running];
-  const op carry = s->ops.at[flag].op;
-  source_set_next(s, flag,
-                  source_select(s, in->guard, carry.arg[1], source_constant(s, carry.type, 0)));
-}
-
-/* Inlines operations [at, end) of loop `current`; `next` is the first loop not yet begun. */
-static void inline_range(inlining *in, int current, int at, int end, int *next) {
-  const source *from = in->from;
-  const source_loop *own = current == TOP_LEVEL ? NULL : &from->loops.at[current];
-  for (;;) {
-    if (own && at == own->test_end && in->to->loops.at[in->to->loop].test == NO_OP)
-      source_continue_if(in->to, in->places[own->test]);
-    if (at == end)
-      return;
-    if (*next == from->loops.count || from->loops.at[*next].first_op != at) {
-      inline_op(in, at++);
-      continue;
-    }
-    int child = (*next)++;
-    const source_loop *loop = &from->loops.at[child];
-    enter_guard(in, loop->guard);
-    in->to->line = loop->line;
-    source_begin_loop(in->to);
-    inline_range(in, child, at, loop->end_op, next);
-    for (; at < loop->end_op; at++)
-      if (from->ops.at[at].op.code == OP_CARRY && from->ops.at[at].loop == child)
-        source_set_next(in->to, in->places[at], in->places[from->ops.at[at].op.arg[1]]);
-    if (loop->running != NO_OP)
-      inline_stop(in, loop);
-    source_end_loop(in->to);
-  }
-}
-
-const int *source_inline(source *s, const source *callee, const int *inputs) {
-  inlining in = {s, callee, inputs, NEW_ARRAY(s->arena, int, callee->ops.count), s->guard};
-  int next = 0;
-  inline_range(&in, TOP_LEVEL, 0, callee->ops.count, &next);
-  EACH (condition, callee->assumed)
-    PUSH(s->arena, s->assumed, in.places[*condition]);
-  s->guard = in.guard;
-  return in.places;
 }

@@ -15,7 +15,7 @@ poly lift_data_atom(lifter *l, int at) {
 }
 
 static poly needing(lifter *l, poly p, int at, poly value, long low, long high) {
-  PUSH(l->arena, l->needs, (need){at, value, low, high, false});
+  PUSH(l->arena, l->needs, (need){.at = at, .value = value, .low = low, .high = high});
   poly own = {0};
   PUSH(l->arena, own.needs, l->needs.count - 1);
   return poly_needing(l->arena, poly_needing(l->arena, p, &value), &own);
@@ -73,7 +73,7 @@ static poly conversion(lifter *l, int at) {
   const op *o = &lift_op(l, at)->op;
   scalar from = lift_op(l, o->arg[0])->op.type;
   if (!scalar_is_integer(from))
-    return opaque(l, at);
+    return lift_by_parity(l, at);
   if (scalar_bytes(o->type) > scalar_bytes(from)) {
     poly p = lift_exact_poly(l, o->arg[0]);
     p.exact = scalar_is_signed(o->type) || !scalar_is_signed(from);
@@ -89,6 +89,8 @@ static poly arithmetic(lifter *l, int at) {
   const op *o = &s->op;
   arena *a = l->arena;
   poly x = lift_poly(l, o->arg[0]);
+  if (o->code == OP_SUBTRACT && poly_has_data(&x) && lift_invariant(l, at) != NO_OP)
+    return opaque(l, at);
   poly y =
       o->arg[1] == NO_OP ? poly_constant(a, o->code == OP_NOT ? -1 : 0) : lift_poly(l, o->arg[1]);
   poly p = o->code == OP_MULTIPLY   ? poly_multiply(a, x, y)
@@ -143,7 +145,7 @@ static poly same_either_way(lifter *l, int at) {
   poly no = lift_poly(l, o->arg[2]);
   poly gap = poly_add(l->arena, yes, -1, no);
   if (gap.broken || gap.terms.count || yes.exact != no.exact || poly_has_data(&yes))
-    return opaque(l, at);
+    return lift_by_parity(l, at);
   return poly_needing(l->arena, yes, &no);
 }
 
@@ -163,6 +165,8 @@ static poly find_poly(lifter *l, int at) {
     return conversion(l, at);
   case OP_SELECT:
     return same_either_way(l, at);
+  case OP_XOR:
+    return lift_by_parity(l, at);
   case OP_ADD:
   case OP_SUBTRACT:
   case OP_MULTIPLY:
@@ -184,6 +188,8 @@ static poly find_poly(lifter *l, int at) {
 
 poly lift_poly(lifter *l, int at) {
   op_facts *facts = &l->ops[at];
+  if (lift_op(l, at)->op.code == OP_CARRY) /* whose test may need this very polynomial */
+    lift_loop(l, lift_op(l, at)->loop);
   if (facts->poly_progress == STARTED)
     return lift_data_atom(l, at);
   if (facts->poly_progress == UNSEEN) {
@@ -236,37 +242,61 @@ static void record(lifter *l, const need *wanted, const domain *where, int count
   PUSH(l->arena, n->assumptions, a);
 }
 
+bool lift_is_on_entry(lifter *l, int at, const poly *p) {
+  const source_op *o = lift_op(l, at);
+  const source_loop *loop = &l->source->loops.at[o->loop];
+  const loop_facts *facts = &l->loops[o->loop];
+  EACH (m, p->terms)
+    if (facts->progress != UNSEEN && m->moving != NO_ATOM && m->moving < DATA_ATOM &&
+        nest_uses(l->nest, (affine[]){affine_variable(m->moving)}, facts->counter))
+      return false;
+  return at < loop->test_end && o->op.guard == loop->guard;
+}
+
 /* A loop's test also runs once more than its body: at the first value, and after each iteration. */
 static void record_need(lifter *l, need wanted) {
   const source_op *o = lift_op(l, wanted.at);
   const source_loop *loop = o->loop == TOP_LEVEL ? NULL : &l->source->loops.at[o->loop];
   bool exactly = false;
-  if (!loop || poly_is_invariant(&wanted.value)) {
+  bool is_in_test = loop && !loop->tests_last && wanted.at < loop->test_end;
+  if (!loop || lift_is_on_entry(l, wanted.at, &wanted.value) ||
+      (!is_in_test && poly_is_invariant(&wanted.value))) {
     domain where = lift_op_domain(l, wanted.at, &exactly);
     record(l, &wanted, &where, NO_VARIABLE, affine_constant(0));
     return;
   }
   const loop_facts *facts = lift_loop(l, o->loop);
   affine counter = affine_variable(facts->counter);
-  domain where = domain_meet(l->arena, &facts->domain, &(domain){0});
-  if (loop->tests_last || wanted.at >= loop->test_end) {
+  domain where = domain_meet(l->arena, lift_loop_domain(l, o->loop), &(domain){0});
+  if (!is_in_test) {
     if (o->op.guard != NO_OP)
       lift_conditions(l, o->op.guard, true, &where);
     record(l, &wanted, &where, NO_VARIABLE, counter);
     return;
   }
   record(l, &wanted, &where, facts->counter, affine_offset(counter, 1));
-  record(l, &wanted, &facts->entered, facts->counter, facts->first);
+  if (!facts->first.broken || wanted.at != facts->control) /* else it is one of exact values */
+    record(l, &wanted, &facts->entered, facts->counter, facts->first);
+}
+
+static bool record_once(lifter *l, int number) {
+  if (l->needs.at[number].recorded)
+    return false;
+  l->needs.at[number].relied_on = l->needs.at[number].recorded = true;
+  record_need(l, l->needs.at[number]);
+  return true;
+}
+
+void lift_require(lifter *l, int at, poly value, long high) {
+  poly all = needing(l, value, at, value, 0, high);
+  EACH (number, all.needs)
+    record_once(l, *number);
 }
 
 void lift_record_needs(lifter *l) {
-  table recorded = {0};
   for (bool more = true; more;) {
     more = false;
     for (int i = 0; i < l->needs.count; i++)
-      if (l->needs.at[i].relied_on && !table_slot(l->arena, &recorded, &i, sizeof i)->number++) {
-        record_need(l, l->needs.at[i]);
-        more = true;
-      }
+      more |= l->needs.at[i].relied_on && record_once(l, i);
   }
 }

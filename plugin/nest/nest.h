@@ -126,7 +126,8 @@ typedef struct {
 typedef struct {
   int invariant;
   domain where;
-  bool safe; /* it cannot fault, even if `where` is empty */
+  bool safe;  /* it cannot fault, even if `where` is empty */
+  int awaits; /* so many of the assumptions, from the first, must hold before it is made */
   alias_facts facts;
 } hoisted_load;
 
@@ -161,8 +162,10 @@ typedef struct {
   LIST(hoisted_load) hoisted;
   LIST(independence) independences;
   LIST(line_section) sections;
-  node *root; /* the source's order; recipes work on copies */
-  int probe;  /* a counter of no loop, to stand for an expression whose range is wanted */
+  node *root;     /* the source's order; recipes work on copies */
+  node *premises; /* statements that only expect, and on which the domains rest; or NULL */
+  bool guessed;   /* ordinary calls may well fail its guard */
+  int probe;      /* a counter of no loop, to stand for an expression whose range is wanted */
   int statement_count;
   bool trapping_math;        /* exceptions that the source does not raise must not be raised */
   const double *usual_sizes; /* remembered by usual.c, for the first `parameter_count` variables */

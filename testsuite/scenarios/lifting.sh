@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Nests with calls under flags, and with counters that live in memory.
+# The forms that nests take in real programs: each is lifted whole, or else left to the original.
 # shellcheck source=testsuite/differential.sh
 . "$(dirname "$0")/../differential.sh"
 
@@ -39,6 +39,49 @@ test_a_librarys_hints_do_not_end_loops() {
     }' >m.c
   cmic -O2 -fchecking=2 -isystem system "$ARG-stress=1" -fopt-info-loop-optimized=remarks -c m.c
   assert_contains remarks 'optimized: cmic: m.c:f:1: '
+}
+
+# all_outermost OUTCOME FUNCTION...
+all_outermost() {
+  for function in "${@:2}"; do outermost "$function" "$1"; done
+}
+
+# never_whole FUNCTION...
+never_whole() {
+  for function; do assert_contains stress=1.remarks ":$function:1: left alone"; done
+}
+
+test_checks_and_bounds() {
+  differential "$TESTSUITE/programs/checks-and-bounds.c" '-O2 -g' 1
+  all_outermost transformed checked check_in_test null_is_reported banded convolve two_tests \
+    previous_corner chains cases
+  all_outermost 'original (assumption)' checked check_in_test null_is_reported
+  never_whole check_of_data near_minimum
+  assert_contains stress=1.err ':pivots:1.1: ran transformed'
+  [[ $(uname -m) != x86_64 ]] || outermost bits transformed
+}
+
+test_buffers_and_copies() {
+  differential "$TESTSUITE/programs/buffers-and-copies.c" -O2 1
+  all_outermost transformed copied flat assigned moved filled rotated members pointers toggled \
+    by_parity variable_length allocated
+  all_outermost 'original (overlap)' flat assigned moved rotated pointers
+  all_outermost 'original (assumption)' copied members by_parity allocated
+  never_whole moved_within address_is_seen
+}
+
+test_containers() {
+  differential "$TESTSUITE/programs/containers.cc" -O2 1
+  all_outermost transformed row_sizes ranges planes checked swapped least_of_three tiles closure \
+    temporary
+  all_outermost 'original (assumption)' row_sizes ranges planes checked temporary
+  outermost swapped 'original (overlap)'
+}
+
+test_array_statements() {
+  differential "$TESTSUITE/programs/array-statements.f90" -O2 1
+  all_outermost transformed whole in_place distances internal stepped
+  outermost whole 'original (assumption)'
 }
 
 printed_counters() {
