@@ -8,7 +8,7 @@
 /* What an unknown size is taken to be, by the number of such sizes that an array has. Windows, such
    as a filter's taps, are short. */
 static const double sizes_by_rank[] = {2000, 2000, 1000, 130, 34, 18};
-enum { WINDOW_SIZE = 7 };
+enum { WINDOW_SIZE = 7, LINE_SIZE = 1000000 };
 
 typedef enum { OFFSET, WINDOW, SIZE } role;
 
@@ -73,6 +73,30 @@ static void find_roles(nest *n, const statement *s, role *roles, bool *sized) {
   }
 }
 
+/* Whether an outermost loop takes a statement over the same cells again and again. */
+static bool sweeps_again(nest *n, const node *leaf) {
+  variable_list counters = tree_counters(n, leaf);
+  if (counters.count != 2 || is_triangular(n, leaf->statement, counters.at[1]))
+    return false;
+  EACH (ref, leaf->statement->refs)
+    if (memref_advances(n, ref, counters.at[0]) || ref->scattered)
+      return false;
+  return true;
+}
+
+/* A line that is swept many times may be longer than any cache. */
+static void lengthen_lines(nest *n, const node_list *leaves, double *values) {
+  EACH (leaf, *leaves)
+    if (tree_counters(n, *leaf).count > 1 && !sweeps_again(n, *leaf))
+      return;
+  EACH (leaf, *leaves)
+    EACH (condition, (*leaf)->statement->domain)
+      for (int i = 0; sweeps_again(n, *leaf) && i < condition->count; i++)
+        if (bounded_counter(n, condition) == (*leaf)->parent->counter &&
+            values[condition->variable[i]] > WINDOW_SIZE)
+          values[condition->variable[i]] = LINE_SIZE;
+}
+
 const double *shape_usual_sizes(nest *n) {
   if (n->usual_sizes)
     return n->usual_sizes;
@@ -96,6 +120,7 @@ const double *shape_usual_sizes(nest *n) {
   double *values = NEW_ARRAY(n->lasting, double, count);
   for (int v = 0; v < count; v++)
     values[v] = roles[v] == SIZE ? size : roles[v] == WINDOW ? WINDOW_SIZE : 1;
+  lengthen_lines(n, &leaves, values);
   n->parameter_count = count;
   return n->usual_sizes = values;
 }

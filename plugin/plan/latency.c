@@ -30,16 +30,35 @@ static bool may_be_overwritten(const nest *n, const statement *s, const op *load
   return false;
 }
 
+/* For each array, whether what is stored in it follows from what an earlier step stored. A value
+   that is only handed on, such as the previous index, starts no chain. */
+static const bool *find_chained(nest *n, const statement *s, const neighbourhood *near) {
+  bool *chained = NEW_ARRAY(n->arena, bool, n->arrays.count);
+  bool *follows = NEW_ARRAY(n->arena, bool, s->ops.count);
+  for (int at = 0; at < s->ops.count; at++) {
+    const op *o = &s->ops.at[at];
+    follows[at] = o->code == OP_LOAD && near[at].fed_after == 1;
+    for (int i = 0; i < OP_OPERANDS; i++)
+      follows[at] |= op_operand(o, i) != NO_OP && follows[op_operand(o, i)];
+    if (o->code == OP_STORE)
+      chained[statement_ref(s, o)->array] |= follows[at];
+  }
+  return chained;
+}
+
 /* The longest way from a load to the store that feeds it, per step of the loop at `depth`. */
 static double recurrence(const variant *v, int depth, int *shared_by) {
   const statement *s = v->site->statement;
   const neighbourhood *near = neighbours(v, depth);
   double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
   const branch *branches = branch_find(v->model->nest, v->site->leaf);
+  const bool *chained = find_chained(v->model->nest, s, near);
   double longest = 0;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
-    ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
+    ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 && chained[statement_ref(s, o)->array]
+                    ? 0
+                    : -1;
     if (v->model->seldom && branches && branches[at].test != NO_OP && !branches[at].has_other &&
         (v->model->by_compiler || branches[at].is_skipped)) {
       ready[at] = -1;

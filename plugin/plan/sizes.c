@@ -7,9 +7,16 @@
 
 #include <math.h>
 
-static const double ladder[] = {1,  2,  3,  4,   6,   8,   12,  16,  24,   32,
-                                48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048};
-enum { RUNGS = sizeof ladder / sizeof *ladder, COMMON_SIZE = 6, ALL_SIZES = -1 };
+static const double ladder[] = {1,   2,   3,    4,    6,    8,     12,     16,
+                                24,  32,  48,   64,   96,   128,   192,    256,
+                                384, 512, 1024, 2048, 8192, 32768, 131072, 1 << 20};
+enum {
+  RUNGS = sizeof ladder / sizeof *ladder,
+  COMMON_SIZE = 6,
+  MEDIUM_SIZE = 96,
+  LARGEST_MEDIUM = 4000,
+  ALL_SIZES = -1
+};
 
 /* The cycles of a call before its first iteration. They count several times: the model is least
    sure of short runs. */
@@ -72,14 +79,30 @@ static double inspection_cycles(nest *n, const double *parameters) {
   return cycles;
 }
 
+/* The model knows least about the edges that thin statements make, which short loops are full of.
+ */
+static double risk_of_edges(model *m, const node *root) {
+  const double edge_iterations = 12;
+  node_list leaves = tree_statements(m->nest, root);
+  bool any = false;
+  EACH (leaf, leaves)
+    any |= (*leaf)->statement->thin && (*leaf)->parent->body.count > 1;
+  site heaviest = model_site(m, model_heaviest(m, root));
+  double longest = 1;
+  EACH (loop, heaviest.path)
+    longest = fmax(longest, shape_extent(heaviest.shape, reuse_counter(m->nest, *loop)));
+  return any ? 1 + edge_iterations / longest : 1;
+}
+
 static estimate gain_if(const contest *c, const double *parameters, bool seldom) {
   model own = model_new(c->nest, c->machine, parameters);
   own.seldom = seldom;
   estimate after = model_estimate(&own, c->root);
   estimate before = baseline_estimate(c->compiled, parameters, seldom);
   double extra = call_cycles(c->nest) + inspection_cycles(c->nest, parameters);
-  return (estimate){before.cycles / (after.cycles + extra),
-                    before.compute / (after.compute + extra)};
+  double risk = risk_of_edges(&own, c->root);
+  return (estimate){before.cycles / (risk * after.cycles + extra),
+                    before.compute / (risk * after.compute + extra)};
 }
 
 /* How the tests of data go is unknown. A plan must gain if they go either way, and about break even
@@ -197,8 +220,8 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
   const node *leaf = heaviest_in_source(n, c->machine, parameters);
   variable_list counters = tree_counters(n, leaf);
   size_test test = {0};
-  const double *smallest =
-      shrunk(n, parameters, ALL_SIZES, least_size(c, parameters, ALL_SIZES, wanted));
+  double least_side = least_size(c, parameters, ALL_SIZES, wanted);
+  const double *smallest = shrunk(n, parameters, ALL_SIZES, least_side);
   PUSH(n->arena, test, (size_condition){0});
   int sizes = 0;
   for (int v = 0; v < n->parameter_count; v++)
@@ -215,6 +238,8 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
       *neglected =
           shrunk(n, *neglected ? *neglected : parameters, v, fmin(least * 2 / 3, 2 * COMMON_SIZE));
   }
+  if (least_side >= MEDIUM_SIZE)
+    *neglected = shrunk(n, parameters, ALL_SIZES, fmin(least_side, LARGEST_MEDIUM) / 2);
   test.at[0] = product_of(n, leaf, &counters, smallest);
   /* Many sweeps do not make up for a grid that is too small. */
   variable_list space = space_of(n, leaf);

@@ -81,7 +81,12 @@ static plan tile_band(planner *p, const plan *from, const char *name, int times,
   plan tiled = draft_finish(&d);
   if (!tiled.root)
     return tiled;
-  node_list sweeps = {&band.at[times], 1, 1};
+  plan apart = tree_is_innermost(band.at[times])
+                   ? plan_then(p, &tiled, "distribute(%s)", band.at[times]->name)
+                   : (plan){0};
+  tiled = apart.root ? apart : tiled;
+  const node *step = plan_loop(&tiled, band.at[times - 1]->name);
+  node_list sweeps = {step->body.at, step->body.count, 0};
   return plan_refine(p, &skewed, search_loops(p, tiled, &sweeps, MAY_DISTRIBUTE));
 }
 
