@@ -14,8 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A site gives up after so many calls of other sizes, since looking at each takes time. */
-enum { MOST_MISSES = 200000, MOST_FOR_A_SITE = 32, LEADING_ARGUMENTS = 4, NUMBER_BYTES = 20 };
+/* A site gives up after so many calls of other sizes, or calls that the runner refuses. */
+enum { MOST_MISSES = 200000, MOST_REFUSALS = 16 };
+enum { MOST_FOR_A_SITE = 32, LEADING_ARGUMENTS = 4, NUMBER_BYTES = 20 };
 
 static const wish *all;
 static size_t count;
@@ -53,7 +54,8 @@ static uint64_t float_control(void) {
 #endif
 }
 
-static pid_t start_runner(const wish *w, const int64_t *arguments, int given, int channel) {
+static pid_t start_runner(const wish *w, const int64_t *arguments, int given, int channel,
+                          bool is_taken) {
   char(*numbers)[NUMBER_BYTES] = calloc(given + 1, NUMBER_BYTES), *log = NULL;
   char *argv[LEADING_ARGUMENTS + RUNTIME_MOST_VALUES + 1] = {(char *)w->runner, "capture",
                                                              (char *)w->path};
@@ -67,7 +69,8 @@ static pid_t start_runner(const wish *w, const int64_t *arguments, int given, in
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, channel, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log,
+                                     O_WRONLY | O_CREAT | (is_taken ? O_TRUNC : O_EXCL), 0600);
     if (posix_spawn(&runner, w->runner, &files, NULL, argv, environ) != 0)
       runner = -1;
     posix_spawn_file_actions_destroy(&files);
@@ -89,11 +92,12 @@ static bool send_piece(int channel, wish_piece piece) {
   return true;
 }
 
-static void capture(const wish *w, const int64_t *arguments, int given) {
-  int ends[2];
+/* Returns whether the runner wants another call. */
+static bool capture(const wish *w, const int64_t *arguments, int given, bool is_taken) {
+  int ends[2], status = 0;
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    return;
-  pid_t runner = start_runner(w, arguments, given, ends[1]);
+    return false;
+  pid_t runner = start_runner(w, arguments, given, ends[1], is_taken);
   close(ends[1]);
   for (wish_piece piece;
        runner > 0 &&
@@ -103,7 +107,8 @@ static void capture(const wish *w, const int64_t *arguments, int given) {
   shutdown(ends[0], SHUT_RDWR);
   close(ends[0]);
   if (runner > 0)
-    TEMP_FAILURE_RETRY(waitpid(runner, NULL, 0));
+    TEMP_FAILURE_RETRY(waitpid(runner, &status, 0));
+  return WIFEXITED(status) && WEXITSTATUS(status) == WISH_AGAIN;
 }
 
 static bool fits(const wish *w, const int64_t *values, int width) {
@@ -122,7 +127,10 @@ void wishes_offer(wishes *w, const examples *e, const int64_t *arguments, uint64
     examples_values(e, arguments, values);
     if (fits(&w->first[i], values, e->width)) {
       w->open &= ~(1U << i);
-      capture(&w->first[i], arguments, e->given);
+      if (capture(&w->first[i], arguments, e->given, w->taken >> i & 1) &&
+          ++w->refusals < MOST_REFUSALS)
+        w->open |= 1U << i;
+      w->taken |= 1U << i;
     } else if (++w->misses > MOST_MISSES) {
       w->open = 0;
     }

@@ -14,6 +14,9 @@
  */
 #define WISH_LOG_SUFFIX ".log"
 
+/* The runner's exit status if a later call may suit it better. */
+enum { WISH_AGAIN = 4 };
+
 /* The first call from a thread's `ordinal`th on whose values are all in range. The runner's
    arguments are "capture", the path, the floating-point control word, and the nest's inputs. */
 typedef struct {
@@ -38,8 +41,8 @@ static inline uint64_t wish_site(const char *name, const char *about) {
 /* One thread's wishes for one site. */
 typedef struct {
   const wish *first;
-  uint32_t open; /* a bit for each */
-  uint32_t misses;
+  uint32_t open, taken; /* a bit for each */
+  uint32_t misses, refusals;
 } wishes;
 
 void wishes_start(wishes *w, const runtime_site *site);

@@ -277,9 +277,10 @@ static void prefer_original(target *t) {
   if (!t->nest->applied || !target_is_captured(t) ||
       (t->chosen && (t->chosen->off || t->chosen == t->incumbent)))
     return;
-  double ratio =
-      t->chosen && t->chosen == t->predicted_recipe && t->races_default ? t->predicted_ratio : 1;
-  if (t->original_seconds < original_share * ratio * t->default_seconds) {
+  double seconds = !t->chosen || t->chosen != t->predicted_recipe ? t->default_seconds
+                   : t->races_default ? t->predicted_ratio * t->default_seconds
+                                      : t->predicted_seconds;
+  if (t->original_seconds < original_share * seconds) {
     t->chosen = &off;
     t->has_won = true;
   }

@@ -135,6 +135,14 @@ END
   (($(fact pick:1 codelets.0.bytes) > 3 * 1600000))
 }
 
+test_captures_a_later_call_if_the_first_is_refused() {
+  project
+  sed -i 's/^  multiply(N, c, a, b);/  multiply(N, c, argc > 1 ? c : a, b), argc = 1;/; s/main(void)/main(int argc)/' main.c
+  tune_briefly --points 1 --most-runs 6 \
+    --run 'echo >>runs; if [ "$(wc -l <runs)" = 3 ]; then ./app x; else ./app; fi >/dev/null'
+  assert_equal null "$(fact multiply:1 not_captured)"
+}
+
 test_runs_on_where_the_next_run_has_other_sizes() {
   project
   sed -i 's/main(void)/main(int argc)/; s/multiply(N, c, a, b)/multiply(N \/ argc, (void *)c, (void *)a, (void *)b)/' main.c

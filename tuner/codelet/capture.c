@@ -19,12 +19,16 @@ static const double class_width = 3;
 /* Shares of a nest's time: what a class needs to be captured, and what all must have together. */
 static const double least_share = 0.05, least_coverage = 0.6;
 
+/* Shorter calls overlap in the processor, so one of them alone says little. */
+static const double shortest_call = 2e-7;
+
 /* A class in the making, and the call that is to stand for it. */
 typedef struct {
   codelet codelet;
   const nest_copy *copy;
   double call_work, most_calls, seconds_for_work; /* the last in the group with the most calls */
   wish *wish;
+  double wished_work;
 } call_class;
 
 typedef LIST(call_class) call_classes;
@@ -61,6 +65,7 @@ static call_class class_of(arena *a, const char *name, const nest_copy *copy, re
     if (fabs(work[i] - c.call_work) <= fabs(work[nearest] - c.call_work))
       nearest = i;
   c.codelet.work = c.call_work * group->calls;
+  c.wished_work = work[nearest];
   c.most_calls = group->calls;
   c.seconds_for_work = group->seconds / c.codelet.work;
   if (c.codelet.work > 0)
@@ -156,6 +161,10 @@ static void check_coverage(const session *s, codelet_set *set, const char *other
     set->failure = otherwise;
 }
 
+static bool is_too_short(const call_class *c) {
+  return c->codelet.seconds / c->codelet.work * c->call_work < shortest_call;
+}
+
 static call_classes choose_classes(const session *s, codelet_set *set) {
   arena *a = s->workspace->arena;
   const char *name = set->nest->name;
@@ -164,18 +173,23 @@ static call_classes choose_classes(const session *s, codelet_set *set) {
   EACH (copy, copies)
     add_classes(a, name, copy, &classes);
   classes = merge_alike(a, classes);
+  const char *otherwise = !classes.count ? "the sizes of its calls could not be recorded"
+                          : is_too_short(classes.at)
+                              ? "its calls are too short to time one by one"
+                              : "its calls are too various for a few to stand for them";
   EACH (c, classes) {
+    if (is_too_short(c))
+      continue;
     if (set->codelets.count == MOST_CLASSES ||
         c->codelet.seconds < least_share * sample_seconds(&s->bare, name))
       break;
     c->codelet.undisturbed = fmin(c->codelet.seconds, c->seconds_for_work * c->codelet.work);
     c->codelet.source = source_for(a, set, c->copy->text);
     c->codelet.name = arena_printf(a, "%s-%c", set->nest->key, 'a' + set->codelets.count);
+    classes.at[set->codelets.count] = *c;
     PUSH(a, set->codelets, c->codelet);
   }
-  check_coverage(s, set,
-                 classes.count ? "its calls are too various for a few to stand for them"
-                               : "the sizes of its calls could not be recorded");
+  check_coverage(s, set, otherwise);
   classes.count = set->codelets.count;
   return classes;
 }
@@ -187,10 +201,11 @@ static bool write_order(const session *s, const codelet_set *set, const call_cla
              s->workspace->private_folder);
   g_snprintf(c->wish->path, sizeof c->wish->path, "%s/%s", set->folder, own->name);
   g_autofree char *path = g_strconcat(c->wish->path, RUNNER_ORDER_SUFFIX, NULL);
-  return json_save(json_pack("{s:o, s:s, s:f, s:f}", "text",
+  return json_save(json_pack("{s:o, s:s, s:f, s:f, s:f}", "text",
                              json_text(set->sources.at[own->source].text), "library",
-                             untransformed->builds[own->source].library, "seconds_for_work",
-                             own->undisturbed / own->work, "limit", s->options->capture_bytes),
+                             untransformed->builds[own->source].library, "work", c->wished_work,
+                             "seconds_for_work", own->undisturbed / own->work, "limit",
+                             s->options->capture_bytes),
                    path, error);
 }
 

@@ -178,7 +178,16 @@ static void set_values(replay *r, const long *values, double whole_work) {
     write_at(p->before, (const void *)p->range.address, p->range.bytes);
 }
 
-static void run_shortened(nest *n, stub_function *untransformed, double seconds_for_work) {
+__attribute__((noreturn)) static void refuse_call(const char *why) {
+  dprintf(STDERR_FILENO, "%s\n", why);
+  _exit(WISH_AGAIN);
+}
+
+/* Bounds that are near the wished ones can still be much nearer to each other, as in sparse rows.
+ */
+static void run_shortened(nest *n, stub_function *untransformed, double usual_work,
+                          double seconds_for_work) {
+  const double least_share = 0.4;
   snapshot_header *call = &taken.call;
   call->value_count = capture_count(n);
   replay *r = replay_new(n);
@@ -188,8 +197,9 @@ static void run_shortened(nest *n, stub_function *untransformed, double seconds_
   memcpy(choices[0], call->values, sizeof call->values);
   memcpy(choices[1], call->values, sizeof call->values);
   double whole_work = call_measure(r, call->values).work;
-  if (whole_work == 0)
-    runner_fail("the work of its calls cannot be counted");
+  if (whole_work < least_share * usual_work)
+    refuse_call(whole_work > 0 ? "its calls were smaller in the next run"
+                               : "the work of its calls cannot be counted");
   call_shorten(
       r, choices[0], seconds_for_work,
       (double[]){hardware_cache_bytes(0), hardware_cache_bytes(1), hardware_cache_bytes(2)});
@@ -202,7 +212,7 @@ static void run_shortened(nest *n, stub_function *untransformed, double seconds_
     if (ran)
       return;
   }
-  runner_fail("its calls are too small, or their arrays overlap");
+  refuse_call("its calls are too small, or their arrays overlap");
 }
 
 static void note_stores(nest *n, snapshot_header *call) {
@@ -293,14 +303,14 @@ void runner_capture(const char *path, char **numbers) {
   for (int i = 0; i < RUNTIME_MOST_VALUES && numbers[i]; i++)
     taken.call.inputs[i] = g_ascii_strtoull(numbers[i], NULL, 16);
   const char *text = NULL, *library = NULL;
-  double seconds_for_work = 0, limit = 0;
+  double work = 0, seconds_for_work = 0, limit = 0;
   nest *n = NULL;
   if (json_unpack(runner_read_order(arena_printf(a, "%s" RUNNER_ORDER_SUFFIX, path)),
-                  "{s:s, s:s, s:F, s:F}", "text", &text, "library", &library, "seconds_for_work",
-                  &seconds_for_work, "limit", &limit) != 0 ||
+                  "{s:s, s:s, s:F, s:F, s:F}", "text", &text, "library", &library, "work", &work,
+                  "seconds_for_work", &seconds_for_work, "limit", &limit) != 0 ||
       nest_parse(a, text, &n))
     runner_fail("the order is from another version of cmic");
   open_file(path, limit);
-  run_shortened(n, runner_find(runner_path(a, path, library), 0), seconds_for_work);
+  run_shortened(n, runner_find(runner_path(a, path, library), 0), work, seconds_for_work);
   finish_file(n);
 }

@@ -134,6 +134,13 @@ static bool is_running(const heat *h, const runner_version *v, int round) {
   return !*v->failure && v->rounds == round && !is_behind(h, v);
 }
 
+/* A search is better served by more points than by repeating very long calls. */
+static bool is_out_of_time(const heat *h, int round, double seconds) {
+  const double longest_overrun = 4;
+  return round >= SURE_ROUNDS ? seconds > h->seconds
+                              : h->bar > 0 && seconds > longest_overrun * h->seconds;
+}
+
 static void run_rounds(heat *h) {
   double start = wall_seconds();
   for (int round = 0; round < h->rounds; round++) {
@@ -142,7 +149,7 @@ static void run_rounds(heat *h) {
       running += is_running(h, &h->versions[i], round);
     if (round >= SURE_ROUNDS - 1 && h->count > 1 && !running)
       return;
-    if (round >= SURE_ROUNDS && wall_seconds() - start > h->seconds)
+    if (round && is_out_of_time(h, round, wall_seconds() - start))
       return;
     for (int turn = 0; turn < h->count; turn++) {
       runner_version *v = &h->versions[(round + turn) % h->count];

@@ -2,16 +2,16 @@
 
    `runner capture PATH CONTROL INPUT...` is started by the runtime (runtime/wish.h). It reads the
    order in PATH.json, which has the nest's `text`, the `library` whose first codelet is the
-   untransformed nest, the `seconds_for_work` in the program, and a `limit` on the bytes of all
-   snapshots in that folder. It leaves PATH.snapshot, or says why not.
+   untransformed nest, the `work` of the wished call, the `seconds_for_work` in the program, and a
+   `limit` on the bytes of all snapshots in that folder. It leaves PATH.snapshot, or says why not.
 
    `runner time ORDER` times codelets in turns. The order has the most `rounds`, the `seconds` after
    which no round starts but the first three, and `calls`, each with a `snapshot`, a `cache` state
    and `versions`, and whether each call is to be the `first` that touches its scratch memory. A
    version has a `library` and a `number`, and may have other `values` for the call. With a `bar`, a
-   time relative to the first version's, versions far over it stop early. It prints RUNNER_ANSWER
-   and one line of JSON: for each version of each call, a list of seconds or a string that says what
-   went wrong.
+   time relative to the first version's, versions far over it stop early, and very long calls get
+   fewer rounds. It prints RUNNER_ANSWER and one line of JSON: for each version of each call, a list
+   of seconds or a string that says what went wrong.
 
    The files that an order names are in its own folder. */
 #ifndef CMIC_TUNER_RUNNER_H
