@@ -55,7 +55,7 @@ span guard_scaled(kernel *k, span s, int factor) {
   return (span){kernel_binary(k, OP_MIN, low, high), kernel_binary(k, OP_MAX, low, high), s.live};
 }
 
-static int is_within(kernel *k, span s, long low, long high) {
+int guard_is_within(kernel *k, span s, long low, long high) {
   int within = kernel_true(k);
   if (low != LONG_MIN)
     within = kernel_at_most(k, kernel_long(k, low), s.low);
@@ -74,7 +74,7 @@ static int assumption_holds(lowering *l, const assumption *a) {
     sum.low = kernel_add(k, sum.low, part.low);
     sum.high = kernel_add(k, sum.high, part.high);
   }
-  return kernel_or(k, kernel_not(k, sum.live), is_within(k, sum, a->low, a->high));
+  return kernel_or(k, kernel_not(k, sum.live), guard_is_within(k, sum, a->low, a->high));
 }
 
 /* Those from number `*next` up to `end`. */
@@ -141,7 +141,8 @@ static int parameters_are_moderate(lowering *l) {
       continue;
     int value = lower_affine(l, affine_variable(variable));
     moderate = kernel_and(
-        k, moderate, is_within(k, (span){value, value, 0}, -LARGEST_PARAMETER, LARGEST_PARAMETER));
+        k, moderate,
+        guard_is_within(k, (span){value, value, 0}, -LARGEST_PARAMETER, LARGEST_PARAMETER));
   }
   return moderate;
 }

@@ -25,6 +25,10 @@ void guard_assumptions(guard *g);
 
 /* The range of a span's values times a factor of either sign. */
 span guard_scaled(kernel *k, span s, int factor);
+int guard_is_within(kernel *k, span s, long low, long high);
+
+/* interval.c: for a term of an offset that is a formula. */
+span guard_interval(lowering *l, const domain *where, const statement *s, int at);
 
 /* overlap.c: different subscripts are different cells, and different arrays do not meet. */
 void guard_memory(guard *g);

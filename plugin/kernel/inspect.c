@@ -20,6 +20,12 @@ static int begin_offset(lowering *l, reference r, const reach *how, int term) {
 
 span inspect_offsets(lowering *l, reference r, const reach *how, int term) {
   kernel *k = l->k;
+  if (how->terms.at[term].is_formula) {
+    domain where = footprint_domain(l->nest, r);
+    span all = guard_interval(l, &where, r.leaf->statement, how->terms.at[term].op);
+    all.live = kernel_true(k);
+    return all;
+  }
   span none = lower_no_span(l);
   int low = kernel_variable(k, none.low);
   int high = kernel_variable(k, none.high);

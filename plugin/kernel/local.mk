@@ -5,6 +5,7 @@ plugin_libcore_a_SOURCES += \
   plugin/kernel/guard.c plugin/kernel/guard.h \
   plugin/kernel/index.c \
   plugin/kernel/inspect.c \
+  plugin/kernel/interval.c \
   plugin/kernel/iterate.c \
   plugin/kernel/jump.c \
   plugin/kernel/kernel.c plugin/kernel/kernel.h \

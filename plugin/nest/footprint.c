@@ -36,6 +36,45 @@ variable_list footprint_counters(nest *n, const node *leaf, int at) {
   return found;
 }
 
+/* Whether it chooses between the sides of its comparison and values that do not vary. */
+static bool clamps(const statement *s, const unsigned *varies, const op *o) {
+  const op *test = o->code == OP_SELECT ? &s->ops.at[o->arg[0]] : NULL;
+  while (test && test->code == OP_NOT)
+    test = &s->ops.at[test->arg[0]];
+  if (!test || (test->code != OP_LESS && test->code != OP_LESS_EQUAL))
+    return false;
+  for (int arm = 1; arm <= 2; arm++)
+    if (varies[o->arg[arm]] && o->arg[arm] != test->arg[0] && o->arg[arm] != test->arg[1])
+      return false;
+  return true;
+}
+
+/* Whether an operation wraps or clamps, by steps that intervals can follow closely. */
+static bool is_formula(nest *n, const statement *s, const offset_term *term) {
+  enum { MOST_STEPS = 20 };
+  const unsigned *varies = statement_variance(n, s, &term->counters);
+  bool *needed = NEW_ARRAY(n->arena, bool, s->ops.count);
+  needed[term->op] = true;
+  statement_mark_operands(s, needed);
+  bool any = false;
+  int steps = 0;
+  for (int at = 0; at <= term->op; at++) {
+    const op *o = &s->ops.at[at];
+    bool is_test = o->code == OP_NOT || o->code == OP_LESS || o->code == OP_LESS_EQUAL;
+    if (!needed[at] || (is_test && o->type == T_BOOL))
+      continue;
+    bool limits =
+        o->code == OP_REMAINDER || (o->code >= OP_MIN && o->code <= OP_AND) || clamps(s, varies, o);
+    bool plain = o->code == OP_CONSTANT || o->code == OP_INVARIANT || o->code == OP_INDEX ||
+                 (o->code == OP_CONVERT && s->ops.at[o->arg[0]].type != T_BOOL) ||
+                 (o->code >= OP_ADD && o->code <= OP_MULTIPLY);
+    if (!(limits || plain) || !scalar_is_integer(o->type) || ++steps > MOST_STEPS)
+      return false;
+    any |= limits;
+  }
+  return any;
+}
+
 static bool inspect(nest *n, reference r, reach *found) {
   const statement *s = r.leaf->statement;
   const op *o = reference_op(r);
@@ -55,6 +94,7 @@ static bool inspect(nest *n, reference r, reach *found) {
       continue;
     }
     term.counters = footprint_counters(n, r.leaf, term.op);
+    term.is_formula = term.counters.count > 1 && !found->guarded && is_formula(n, s, &term);
     EACH (counter, term.counters)
       if (stop_is_possible(n, *counter))
         return false;

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
   int op;
   variable_list counters;
+  bool is_formula; /* it wraps or clamps several of them, and is bounded without a walk over all */
 } offset_term;
 
 typedef struct {

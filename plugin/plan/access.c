@@ -53,7 +53,7 @@ demand access_demand(const variant *v, int at) {
     if (regular && labs(step) == bytes && maskable) {
       moves = n->arrays.at[ref->array].kind == ARRAY_LOCAL ? 1 : misaligned;
       d.shuffle = step < 0;
-      d.stall = stores && o->guard != NO_OP ? m->masked_store_cost : 0;
+      d.stall = stores && o->guard != NO_OP ? m->masked_store_cost / (v->model->seldom ? 4 : 2) : 0;
     } else if (regular && v->model->by_compiler && labs(step) <= 8L * bytes &&
                (!stores || stores_neighbours(n, v->site->statement))) {
       d = (demand){.issue = 3, .shuffle = 2};

@@ -16,7 +16,7 @@ static bool stops_vectorizer(const nest *n, const statement *s, const op *o) {
     return n->trapping_math;
   if (opcode_is_memory(o->code))
     return o->code == OP_STORE && statement_ref(s, o)->scattered;
-  return o->guard != NO_OP && n->trapping_math;
+  return o->guard != NO_OP && n->trapping_math && scalar_is_float(o->type);
 }
 
 /* GCC makes one check for references that are a constant apart. */

@@ -69,7 +69,7 @@ static double inspection_cycles(nest *n, const double *parameters) {
       continue;
     reach how = footprint_reach(n, *r);
     EACH (term, how.terms) {
-      double points = points_along(n, r->leaf, &term->counters, parameters);
+      double points = term->is_formula ? 1 : points_along(n, r->leaf, &term->counters, parameters);
       /* Rows that are listed again and again take many passes to sort. */
       cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS || term != how.terms.at
                               ? PER_INDEX + PER_DIVISION * divisions_for(n, r->leaf, term->op)

@@ -26,12 +26,36 @@ __attribute__((noipa)) void ring(int rows, int n, double *out, const double *in)
     }
 }
 
+__attribute__((noipa)) void correlate(size_t n, double *out, const double *a, const double *b) {
+  for (size_t i = 0; i < n; i++) {
+    double sum = 0;
+    for (size_t j = 0; j < n; j++)
+      sum += a[j] * b[(i + j) % n];
+    out[i] = sum;
+  }
+}
+
+__attribute__((noipa)) void lag(int n, int shift, double *out, const double *in) {
+  for (int i = 0; i < n; i++) {
+    double sum = 0;
+    for (int j = 0; j < n; j++) {
+      int at = i - j + shift;
+      sum += in[at > n - 1 ? n - 1 : at] + in[at % 50];
+    }
+    out[i] = sum;
+  }
+}
+
 int main() {
   double *in = random_doubles(N * N), *out = random_doubles(N * N);
   for (int n : {int{N}, 37, 9, 3, 2, 1, 0}) {
     for (int radius : {0, 1, 4, 50})
       smooth(N, n, radius, out, in);
     ring(N, n, out, in);
+    for (int gap : {n, n - 1, 0, -1, 1 - n, -n}) {
+      correlate(n, out + 3 * N + gap, in, out + 3 * N);
+      lag(n, gap, out + 9 * N + gap, out + 9 * N);
+    }
     report(0, out, N * N * sizeof *out);
   }
 }
