@@ -103,6 +103,15 @@ int translation::allocate() {
   return block;
 }
 
+/* A variable whose address the kernel got would stay in memory in the original loops too. */
+void translation::withhold_unread_variables() {
+  for (auto [variable, address] : object_addresses)
+    if (source_is_unread(code, address)) {
+      long number = code->ops.at[address].op.value;
+      inputs[number] = build_int_cst(ptr_type_node, (number + 2) * stand_in_address);
+    }
+}
+
 void translation::translate_allocation(gcall *call) {
   tree result = gimple_call_lhs(call);
   if (!result)

@@ -361,6 +361,7 @@ void translation::translate_nest(class loop *nest) {
     return;
   store_buffers();
   store_outputs();
+  withhold_unread_variables();
 }
 
 void translation::translate_function() {

@@ -158,6 +158,7 @@ private:
 
   /* lift-allocation.cc */
   int allocate();
+  void withhold_unread_variables();
   void translate_allocation(gcall *call);
 
   /* lift-call.cc */

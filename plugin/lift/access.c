@@ -32,7 +32,7 @@ static int last_access(const source *s, const source_op *model, scalar type, int
                        bool loads) {
   enum { FARTHEST = 400 };
   origin wanted = source_whole_origin(s, address);
-  for (int at = s->ops.count - 1; at >= 0 && at >= s->ops.count - FARTHEST && !wanted.moves; at--) {
+  for (int at = s->ops.count - 1; at >= 0 && at >= s->ops.count - FARTHEST && (loads || !wanted.moves); at--) {
     const source_op *o = &s->ops.at[at];
     if (o->segment != s->segment)
       break;
@@ -41,8 +41,8 @@ static int last_access(const source *s, const source_op *model, scalar type, int
         facts_keep_apart(&o->facts, &model->facts))
       continue;
     origin target = source_whole_origin(s, o->op.arg[0]);
-    bool is_near = target.root == wanted.root && !target.moves;
-    if (is_near && target.offset == wanted.offset && o->op.type == type &&
+    bool is_near = target.root == wanted.root && !target.moves && !wanted.moves;
+    if ((o->op.arg[0] == address || (is_near && target.offset == wanted.offset)) && o->op.type == type &&
         source_implies(s, s->guard, o->op.guard))
       return stores ? o->op.arg[1] : at;
     if (stores && (!is_near || (target.offset < wanted.offset + scalar_bytes(type) &&
@@ -103,20 +103,23 @@ static bool may_be_read(const source *s, int address) {
     for (int i = o->op.code == OP_STORE; keeps && i < 2; i++)
       if (o->op.arg[i] != NO_OP && source_whole_origin(s, o->op.arg[i]).root == address)
         return true;
-    int root = o->op.code == OP_LOAD ? source_whole_origin(s, o->op.arg[0]).root : NO_OP;
+    int root = opcode_is_memory(o->op.code) ? source_whole_origin(s, o->op.arg[0]).root : NO_OP;
     opcode made_by = root == NO_OP ? OP_INPUT : s->ops.at[root].op.code;
-    if (root == address ||
-        (made_by != OP_INPUT && made_by != OP_LOAD && made_by != OP_CARRY && made_by != OP_ADD))
+    if ((root == address && o->op.code == OP_LOAD) ||
+        (made_by != OP_INPUT && made_by != OP_LOAD && made_by != OP_CARRY))
       return true;
   }
   return false;
 }
 
+bool source_is_unread(const source *s, int address) {
+  return s->ops.at[address].dies && !may_be_read(s, address);
+}
+
 bool source_is_live_store(const source *s, int at) {
   if (s->ops.at[at].op.code != OP_STORE)
     return false;
-  int root = source_whole_origin(s, s->ops.at[at].op.arg[0]).root;
-  return !s->ops.at[root].dies || may_be_read(s, root);
+  return !source_is_unread(s, source_whole_origin(s, s->ops.at[at].op.arg[0]).root);
 }
 
 /* Stores for the sake of a loop's test, as in `i < std::min(a, b)`, would make it a part of the

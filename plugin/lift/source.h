@@ -87,6 +87,9 @@ int source_access(source *s, source_op model, scalar type, int address, int stor
 /* The value of such a store, or NO_OP. */
 int source_last_stored(const source *s, const source_op *model, scalar type, int address);
 
+/* Whether the variable at `address` dies in the nest, which never reads it. */
+bool source_is_unread(const source *s, int address);
+
 /* Whether an operation stores something that can be read. */
 bool source_is_live_store(const source *s, int at);
 
