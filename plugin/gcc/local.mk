@@ -23,6 +23,7 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/lift-value.cc \
   plugin/gcc/lift.h \
   plugin/gcc/outline.cc plugin/gcc/outline.h \
+  plugin/gcc/padding.cc plugin/gcc/padding.h \
   plugin/gcc/pass.cc plugin/gcc/pass.h \
   plugin/gcc/plugin.cc plugin/gcc/plugin.h \
   plugin/gcc/pragma-loops.cc \

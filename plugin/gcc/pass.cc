@@ -30,12 +30,7 @@ void remark(dump_flags_t kind, class loop *loop, const identity &name, const cha
 }
 
 /* Such a profile must show the nests that lie inside loops which cannot be lifted. */
-bool profiles_the_original() {
-  EACH (o, cmic_settings->overrides)
-    if (!o->selector && o->recipe.off)
-      return cmic_settings->profile;
-  return false;
-}
+bool profiles_the_original() { return cmic_settings->profile && settings_all_off(cmic_settings); }
 
 /* The work on one loop. Its arena goes with the program if there is one. */
 class attempt {

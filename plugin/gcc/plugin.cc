@@ -4,6 +4,7 @@
 #include "gcc/codelet.h"
 #include "gcc/depend.h"
 #include "gcc/identity.h"
+#include "gcc/padding.h"
 #include "gcc/pass.h"
 #include "gcc/plugin.h"
 #include "gcc/pragma.h"
@@ -61,6 +62,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   identity_register(info->base_name);
   pragma_register(info->base_name);
   codelet_register(info->base_name);
+  padding_register(info->base_name);
   pass_register(info->base_name);
   return 0;
 }

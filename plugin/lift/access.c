@@ -32,7 +32,8 @@ static int last_access(const source *s, const source_op *model, scalar type, int
                        bool loads) {
   enum { FARTHEST = 400 };
   origin wanted = source_whole_origin(s, address);
-  for (int at = s->ops.count - 1; at >= 0 && at >= s->ops.count - FARTHEST && (loads || !wanted.moves); at--) {
+  for (int at = s->ops.count - 1;
+       at >= 0 && at >= s->ops.count - FARTHEST && (loads || !wanted.moves); at--) {
     const source_op *o = &s->ops.at[at];
     if (o->segment != s->segment)
       break;
@@ -42,8 +43,8 @@ static int last_access(const source *s, const source_op *model, scalar type, int
       continue;
     origin target = source_whole_origin(s, o->op.arg[0]);
     bool is_near = target.root == wanted.root && !target.moves && !wanted.moves;
-    if ((o->op.arg[0] == address || (is_near && target.offset == wanted.offset)) && o->op.type == type &&
-        source_implies(s, s->guard, o->op.guard))
+    if ((o->op.arg[0] == address || (is_near && target.offset == wanted.offset)) &&
+        o->op.type == type && source_implies(s, s->guard, o->op.guard))
       return stores ? o->op.arg[1] : at;
     if (stores && (!is_near || (target.offset < wanted.offset + scalar_bytes(type) &&
                                 wanted.offset < target.offset + scalar_bytes(o->op.type))))

@@ -147,3 +147,10 @@ const char *settings_help(arena *a) {
       arena_printf(a, row, text, "NEST.recipe=TEXT", "the recipe for FUNCTION.POSITION or a key");
   return arena_printf(a, row, text, "NEST.PARAMETER=N", "one value for that nest");
 }
+
+bool settings_all_off(const settings *s) {
+  EACH (o, s->overrides)
+    if (!o->selector && o->recipe.off)
+      return true;
+  return false;
+}

@@ -60,4 +60,7 @@ const char *settings_help(arena *a);
 /* What is asked for one nest. The result's lists are its own. */
 request settings_request(arena *a, const settings *s, const identity *nest);
 
+/* Whether an argument switches every nest off. */
+bool settings_all_off(const settings *s);
+
 #endif
