@@ -111,16 +111,23 @@ location memory_locate(lowering *l, instance *in, int at) {
   return where;
 }
 
+/* The subtraction goes to the base of the pointer, which all lanes and iterations share. */
+static int distance_from(kernel *k, int origin, int pointer) {
+  op made = kernel_at(k, pointer)->op;
+  if (kernel_at(k, pointer)->kind == K_OFFSET)
+    return kernel_binary(k, OP_ADD, distance_from(k, origin, made.arg[0]), made.arg[1]);
+  return kernel_binary(k, OP_SUBTRACT, kernel_unary(k, OP_CONVERT, T_I64, pointer), origin);
+}
+
 /* A lane that is switched off goes to a spare place on the stack, so that it needs no branch. */
 static int lane_pointer(lowering *l, const location *where, int lane, int mask, long *offset) {
   kernel *k = l->k;
   *offset = where->offsets[lane];
   if (mask == NO_OP)
     return where->pointers[lane];
-  int pointer = kernel_offset(k, where->pointers[lane], kernel_long(k, *offset));
-  *offset = 0;
   int spare = kernel_unary(k, OP_CONVERT, T_I64, l->sink);
-  int away = kernel_binary(k, OP_SUBTRACT, kernel_unary(k, OP_CONVERT, T_I64, pointer), spare);
+  int away = kernel_add_constant(k, distance_from(k, spare, where->pointers[lane]), *offset);
+  *offset = 0;
   int kept = kernel_binary(k, OP_AND, away, kernel_lane_bits(k, mask, lane));
   return kernel_unary(k, OP_CONVERT, T_POINTER, kernel_binary(k, OP_ADD, spare, kept));
 }

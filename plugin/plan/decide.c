@@ -11,7 +11,7 @@
 
 enum { MOST_PLANS = 64, WORK_PER_INSTRUCTION = 200 };
 
-enum { MOST_OPERATIONS_TWICE = 300 };
+enum { MOST_OPERATIONS_TWICE = 300, MOST_OPERATIONS_THRICE = 60 };
 
 /* The model is rough; a plan must promise this much before it is trusted to gain anything. */
 static const double least_gain = 1.25;
@@ -134,6 +134,20 @@ static plan add_versions(chooser *c, const machine *m, bool is_last) {
   return chosen;
 }
 
+/* Few processors are too old for every other version, so theirs must be small and gain much. */
+static void add_oldest(chooser *c, const machine *m, const plan *usual_plan) {
+  const double for_old_processors = 2;
+  nest *n = c->nest;
+  if (c->options->stress || c->asked->has_recipe ||
+      tree_size(n, usual_plan->root) > MOST_OPERATIONS_THRICE)
+    return;
+  const double *usual = shape_usual_sizes(n);
+  plan chosen = planner_search(n, m, usual, 0);
+  contest match = {n, m, chosen.root, &c->compiled};
+  if (is_worth_it(&match, &chosen, usual, for_old_processors))
+    add_version(c, m, &chosen, sizes_test(&match, usual, &(const double *){NULL}));
+}
+
 /* Whether one part could gain by itself, though the whole does not. */
 static bool has_separate_parts(nest *n, bool hopeless) {
   node_list leaves = tree_statements(n, n->root);
@@ -162,6 +176,8 @@ static void choose_versions(chooser *c, const platform *where) {
     add_versions(c, &where->targets.at[i], false);
   EACH (v, fallbacks)
     PUSH(n->arena, c->versions, *v);
+  if (where->targets.at[last].cpu_flags)
+    add_oldest(c, arena_copy(n->arena, &where->host, sizeof where->host), &plainest);
   d->reason = program_build(n, &c->versions, c->options->trace ? c->name->name : NULL, &d->program);
   d->try_inner = d->reason != NULL;
   d->recipe = d->reason ? NULL : recipe_text(n->arena, &plainest.recipe, true);

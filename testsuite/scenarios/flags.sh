@@ -85,6 +85,15 @@ test_a_baseline_build_runs_on_a_baseline_processor() {
   runs transformed qemu-x86_64 -cpu Haswell ./program
 }
 
+test_a_large_gain_reaches_a_baseline_processor() {
+  require_x86
+  require qemu-x86_64
+  compile -O2 -o plain "$TESTSUITE/workloads/mm.c" -lm
+  cmic -O2 "$ARG-trace" -o program "$TESTSUITE/workloads/mm.c" -lm
+  ./plain 67 >expected
+  runs transformed qemu-x86_64 -cpu qemu64 ./program 67
+}
+
 test_programs_need_only_the_usual_libraries() {
   build_both -DNEST=product "$LOOPS" "$NESTS/main.c" -nodefaultlibs -lm -lc -lgcc
   runs transformed ./program
