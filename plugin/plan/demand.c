@@ -52,7 +52,7 @@ static double instructions_for(const variant *v, int at) {
   case OP_PAIR:
     return 0;
   case OP_RECOVER:
-    return in_lanes(v, at) ? 4 : 1;
+    return in_lanes(v, at) ? 4 : 3;
   case OP_ROUND:
     return 4;
   default:
@@ -242,12 +242,21 @@ static demand spills(const variant *v) {
   return (demand){.issue = 2 * stored + loaded, .load = stored + loaded, .store = 1.5 * stored};
 }
 
+/* GCC makes short vectors of neighbouring cells, unless the test of a complex product is between.
+ */
+static bool is_paired_by_compiler(const nest *n, const statement *s) {
+  EACH (o, s->ops)
+    if (o->code == OP_RECOVER)
+      return false;
+  return stores_neighbours(n, s);
+}
+
 demand demand_total(const variant *v) {
   demand d = operations_demand(v);
   add(&d, 1, spills(v));
   d.stall += conflict_stall(v);
   if (v->model->by_compiler && v->lanes == 1 &&
-      stores_neighbours(v->model->nest, v->site->statement))
+      is_paired_by_compiler(v->model->nest, v->site->statement))
     add(&d, -0.4, d);
   return d;
 }
