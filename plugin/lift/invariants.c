@@ -65,7 +65,7 @@ static bool find_read_elsewhere(lifter *l, int at, domain *where) {
 
 bool lift_cannot_fault(lifter *l, int at) {
   const source_op *load = lift_op(l, at);
-  domain where;
+  domain where = {0};
   if (load->op.code != OP_LOAD || !(load->safe || load->record) ||
       source_origin(l->source, load->op.arg[0]).moves)
     return false;
