@@ -176,11 +176,37 @@ static void store_patch(lowering *l, const cell *last, int place) {
     members[i]->written = false;
 }
 
+/* Lanes that take turns all update the first part of a reduction. */
+static bool takes_first_part(const instance *in, const cell *promoted) {
+  return promoted->copy != NO_OP && !in->varies;
+}
+
+static int read_promoted(lowering *l, const instance *in, const cell *promoted) {
+  int whole = promoted->written ? kernel_get(l->k, promoted->value) : promoted->value;
+  return takes_first_part(in, promoted) ? kernel_extract(l->k, whole, 0) : whole;
+}
+
+static void write_promoted(lowering *l, const instance *in, const cell *promoted, int value,
+                           int guard) {
+  kernel *k = l->k;
+  if (guard != NO_OP)
+    value = kernel_select(k, guard, value, read_promoted(l, in, promoted));
+  if (takes_first_part(in, promoted)) {
+    int whole = kernel_get(k, promoted->value);
+    int lanes = kernel_lanes(k, whole);
+    int picks[MOST_LANES];
+    for (int lane = 0; lane < lanes; lane++)
+      picks[lane] = lane ? lane : lanes;
+    value = kernel_shuffle(k, whole, kernel_splat(k, value, lanes), picks);
+  }
+  kernel_set(k, promoted->value, value);
+}
+
 int cells_load(lowering *l, instance *in, int at, int guard) {
   cell wanted = cells_identify(l, in, at);
   const cell *promoted = cells_find_promoted(l, &wanted);
   if (promoted)
-    return promoted->written ? kernel_get(l->k, promoted->value) : promoted->value;
+    return read_promoted(l, in, promoted);
   const cell *cached = find_cached(l, wanted);
   if (cached)
     return cached->value;
@@ -197,13 +223,10 @@ int cells_load(lowering *l, instance *in, int at, int guard) {
 }
 
 void cells_store(lowering *l, instance *in, int at, int value, int guard) {
-  kernel *k = l->k;
   cell stored = cells_identify(l, in, at);
   const cell *promoted = cells_find_promoted(l, &stored);
   if (promoted) {
-    if (guard != NO_OP)
-      value = kernel_select(k, guard, value, kernel_get(k, promoted->value));
-    kernel_set(k, promoted->value, value);
+    write_promoted(l, in, promoted, value, guard);
     return;
   }
   stored.location = memory_locate(l, in, at);

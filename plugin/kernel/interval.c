@@ -81,10 +81,8 @@ static span arm_of(lowering *l, const domain *where, const statement *s, const o
   kernel *k = l->k;
   int arm = choice->arg[2 - holds];
   span own = guard_interval(l, where, s, arm);
-  const op *test = &s->ops.at[choice->arg[0]];
-  for (; test->code == OP_NOT; holds = !holds)
-    test = &s->ops.at[test->arg[0]];
-  if (arm != test->arg[0] && arm != test->arg[1])
+  const op *test = footprint_bounding_test(s, choice, arm, &holds);
+  if (!test)
     return own;
   span other = guard_interval(l, where, s, test->arg[arm == test->arg[0]]);
   long gap = (test->code == OP_LESS) == holds;

@@ -36,65 +36,76 @@ variable_list footprint_counters(nest *n, const node *leaf, int at) {
   return found;
 }
 
-/* Whether it chooses between the sides of its comparison and values that do not vary. */
-static bool clamps(const statement *s, const unsigned *varies, const op *o) {
-  const op *test = o->code == OP_SELECT ? &s->ops.at[o->arg[0]] : NULL;
-  while (test && test->code == OP_NOT)
+const op *footprint_bounding_test(const statement *s, const op *choice, int arm, bool *holds) {
+  const op *test = &s->ops.at[choice->arg[0]];
+  for (; test->code == OP_NOT; *holds = !*holds)
     test = &s->ops.at[test->arg[0]];
-  if (!test || (test->code != OP_LESS && test->code != OP_LESS_EQUAL))
-    return false;
-  for (int arm = 1; arm <= 2; arm++)
-    if (varies[o->arg[arm]] && o->arg[arm] != test->arg[0] && o->arg[arm] != test->arg[1])
-      return false;
-  return true;
+  bool orders = test->code == OP_LESS || test->code == OP_LESS_EQUAL;
+  return orders && (arm == test->arg[0] || arm == test->arg[1]) ? test : NULL;
 }
 
-/* Whether an operation wraps or clamps, by steps that intervals can follow closely. */
-static bool is_formula(nest *n, const statement *s, const offset_term *term) {
-  enum { MOST_STEPS = 20 };
-  const unsigned *varies = statement_variance(n, s, &term->counters);
-  bool *needed = NEW_ARRAY(n->arena, bool, s->ops.count);
-  needed[term->op] = true;
-  statement_mark_operands(s, needed);
-  bool any = false;
-  int steps = 0;
-  for (int at = 0; at <= term->op; at++) {
-    const op *o = &s->ops.at[at];
-    bool is_test = o->code == OP_NOT || o->code == OP_LESS || o->code == OP_LESS_EQUAL;
-    if (!needed[at] || (is_test && o->type == T_BOOL))
-      continue;
-    bool limits =
-        o->code == OP_REMAINDER || (o->code >= OP_MIN && o->code <= OP_AND) || clamps(s, varies, o);
-    bool plain = o->code == OP_CONSTANT || o->code == OP_INVARIANT || o->code == OP_INDEX ||
-                 (o->code == OP_CONVERT && s->ops.at[o->arg[0]].type != T_BOOL) ||
-                 (o->code >= OP_ADD && o->code <= OP_MULTIPLY);
-    if (!(limits || plain) || !scalar_is_integer(o->type) || ++steps > MOST_STEPS)
-      return false;
-    any |= limits;
-  }
-  return any;
+typedef struct {
+  nest *nest;
+  const statement *statement;
+  const unsigned *varies;
+  int steps;
+  bool limits; /* something in it wraps, clamps or chooses */
+} formula;
+
+static bool can_follow(formula *f, int at);
+
+/* A test of the counters must bound the arms that vary, or their intervals would be too wide. */
+static bool can_follow_arm(formula *f, const op *choice, int arm) {
+  const op *test = footprint_bounding_test(f->statement, choice, arm, &(bool){true});
+  if (test)
+    return can_follow(f, test->arg[0]) && can_follow(f, test->arg[1]);
+  return (!f->varies[arm] || statement_reads_data(f->nest, f->statement, choice->arg[0])) &&
+         can_follow(f, arm);
+}
+
+/* Whether intervals can follow the steps of an operation closely. */
+static bool can_follow(formula *f, int at) {
+  enum { MOST_STEPS = 60 };
+  const op *o = &f->statement->ops.at[at];
+  bool limits =
+      o->code == OP_REMAINDER || o->code == OP_SELECT || (o->code >= OP_MIN && o->code <= OP_AND);
+  bool plain = o->code == OP_CONSTANT || o->code == OP_INVARIANT || o->code == OP_INDEX ||
+               o->code == OP_CONVERT || (o->code >= OP_ADD && o->code <= OP_MULTIPLY);
+  if (!(limits || plain) || !scalar_is_integer(o->type) || ++f->steps > MOST_STEPS)
+    return false;
+  f->limits |= limits;
+  if (o->code == OP_SELECT)
+    return can_follow_arm(f, o, o->arg[1]) && can_follow_arm(f, o, o->arg[2]);
+  return (o->arg[0] == NO_OP || can_follow(f, o->arg[0])) &&
+         (o->arg[1] == NO_OP || can_follow(f, o->arg[1]));
+}
+
+/* Walking over one counter of several costs little, and gives exact bounds. */
+static bool is_formula(nest *n, const node *leaf, const offset_term *term) {
+  formula f = {n, leaf->statement, statement_variance(n, leaf->statement, &term->counters), 0,
+               false};
+  return (term->counters.count > 1 || !tree_is_loop(leaf->parent->parent)) &&
+         can_follow(&f, term->op) && f.limits;
 }
 
 static bool inspect(nest *n, reference r, reach *found) {
   const statement *s = r.leaf->statement;
   const op *o = reference_op(r);
-  bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
-  marks[o->arg[0]] = true;
-  if (!footprint_can_run_ahead(n, s, marks))
-    return false;
-  found->guarded = o->guard != NO_OP && marks[o->guard];
+  bool *marks = statement_operands_of(n, s, o->arg[0]);
+  found->guarded = o->guard != NO_OP && marks[o->guard] && footprint_can_run_ahead(n, s, marks);
   variable_list pending = {0};
   PUSH(n->arena, pending, o->arg[0]);
-  bool splits = !found->guarded;
   while (pending.count) {
     offset_term term = {.op = pending.at[--pending.count]};
-    if (splits && s->ops.at[term.op].code == OP_ADD) {
+    if (!found->guarded && s->ops.at[term.op].code == OP_ADD) {
       PUSH(n->arena, pending, s->ops.at[term.op].arg[0]);
       PUSH(n->arena, pending, s->ops.at[term.op].arg[1]);
       continue;
     }
     term.counters = footprint_counters(n, r.leaf, term.op);
-    term.is_formula = term.counters.count > 1 && !found->guarded && is_formula(n, s, &term);
+    term.is_formula = !found->guarded && is_formula(n, r.leaf, &term);
+    if (!term.is_formula && !footprint_can_run_ahead(n, s, statement_operands_of(n, s, term.op)))
+      return false;
     EACH (counter, term.counters)
       if (stop_is_possible(n, *counter))
         return false;
@@ -105,7 +116,9 @@ static bool inspect(nest *n, reference r, reach *found) {
       found->terms.at[0] = term;
     }
   }
-  return true;
+  /* The pointers to rows are read one by one. */
+  return n->arrays.at[reference_memref(r)->array].kind != ARRAY_ROWS ||
+         footprint_can_run_ahead(n, s, statement_operands_of(n, s, found->terms.at[0].op));
 }
 
 reach footprint_reach(nest *n, reference r) {

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
   int op;
   variable_list counters;
-  bool is_formula; /* it wraps or clamps several of them, and is bounded without a walk over all */
+  bool is_formula; /* it wraps, clamps or chooses among them, and is bounded without a walk */
 } offset_term;
 
 typedef struct {
@@ -28,6 +28,10 @@ typedef struct {
 } reach;
 
 reach footprint_reach(nest *n, reference r);
+
+/* The comparison in a choice of which `arm` is a side, or NULL. Each negation around it flips
+   `holds`. */
+const op *footprint_bounding_test(const statement *s, const op *choice, int arm, bool *holds);
 
 /* Whether the marked operations can run before the nest, and give what they give in it. Marks what
    they read. */

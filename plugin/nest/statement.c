@@ -97,6 +97,21 @@ void statement_mark_operands(const statement *s, bool *marks) {
         marks[op_operand(&s->ops.at[at], i)] = true;
 }
 
+bool *statement_operands_of(nest *n, const statement *s, int at) {
+  bool *marks = NEW_ARRAY(n->arena, bool, s->ops.count);
+  marks[at] = true;
+  statement_mark_operands(s, marks);
+  return marks;
+}
+
+bool statement_reads_data(nest *n, const statement *s, int at) {
+  const bool *read = statement_operands_of(n, s, at);
+  for (; at >= 0; at--)
+    if (read[at] && s->ops.at[at].code == OP_LOAD)
+      return true;
+  return false;
+}
+
 statement *statement_slice(nest *n, const statement *s, const bool *roots) {
   bool *needed = arena_copy(n->arena, roots, s->ops.count * sizeof *roots);
   statement_mark_operands(s, needed);

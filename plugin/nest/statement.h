@@ -40,6 +40,10 @@ void statement_separate(nest *n, const statement *s, const bool *later,
 /* Extends `marks` to the operations that marked ones read. */
 void statement_mark_operands(const statement *s, bool *marks);
 
+/* Marks for one operation and all that it reads. */
+bool *statement_operands_of(nest *n, const statement *s, int at);
+bool statement_reads_data(nest *n, const statement *s, int at);
+
 /* A reference to the cell of a local that belongs to the current iteration of `counters`. */
 memref memref_private(nest *n, int local, const variable_list *counters, int line);
 

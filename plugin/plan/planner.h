@@ -65,7 +65,8 @@ enum {
   MAY_REVERSE = 32,
   MAY_UNSWITCH = 64,
   MAY_SKEW = 128,
-  MAY_DO_ALL = 255
+  MAY_FORK = 256,
+  MAY_DO_ALL = 511
 };
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);

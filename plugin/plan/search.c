@@ -123,6 +123,11 @@ static plan try_skewing(planner *p, const plan *from, const node *loop, unsigned
   return skewed.root ? search_loop(p, &skewed, loop->name, freedom & MAY_TILE) : *from;
 }
 
+static plan try_forking(planner *p, const plan *from, const node *loop, unsigned freedom) {
+  plan both = plan_then(p, from, "fork(%s)", loop->name);
+  return both.root ? search_loop(p, &both, loop->name, freedom & ~MAY_FORK) : *from;
+}
+
 static plan try_speculating(planner *p, const plan *from, const node *loop, unsigned freedom) {
   plan eager = plan_then(p, from, "speculate(%s)", loop->name);
   return eager.root ? search_loop(p, &eager, loop->name, freedom & ~MAY_SPECULATE) : *from;
@@ -179,7 +184,7 @@ static plan try_padding(planner *p, const plan *from, const node *loop, unsigned
 
 static plan try_inside(planner *p, const plan *from, const node *loop, unsigned freedom) {
   node_list body = body_of(loop);
-  return search_loops(p, *from, &body, freedom & ~MAY_SPECULATE);
+  return search_loops(p, *from, &body, freedom & ~(MAY_SPECULATE | MAY_FORK));
 }
 
 static plan try_reordering(planner *p, const plan *from, const node *loop, unsigned freedom) {
@@ -203,6 +208,7 @@ static const struct {
   int least_height;
 } strategies[] = {{try_in_place, 0, 1},
                   {try_reordering, 0, 2},
+                  {try_forking, MAY_FORK, 1},
                   {try_peeling, MAY_PEEL, 1},
                   {try_unswitching, MAY_UNSWITCH, 1},
                   {try_skewing, MAY_SKEW, 2},

@@ -41,9 +41,7 @@ static double points_along(const nest *n, const node *leaf, const variable_list 
 
 static int divisions_for(nest *n, const node *leaf, int value) {
   const statement *s = leaf->statement;
-  bool *needed = NEW_ARRAY(n->arena, bool, s->ops.count);
-  needed[value] = true;
-  statement_mark_operands(s, needed);
+  const bool *needed = statement_operands_of(n, s, value);
   int count = 0;
   for (int at = 0; at <= value; at++)
     count += needed[at] && (s->ops.at[at].code == OP_DIVIDE || s->ops.at[at].code == OP_REMAINDER);

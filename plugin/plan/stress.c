@@ -94,13 +94,13 @@ plan stress_plan(nest *n, const machine *m, unsigned long seed) {
   static const struct {
     const char *verb;
     int chance, attempts; /* in eight; until one is legal */
-  } menu[] = {{"peel", 4, 3},       {"unswitch", 4, 2}, {"speculate", 4, 1}, {"privatize", 5, 6},
-              {"reverse", 1, 2},    {"split", 2, 2},    {"separate", 2, 2},  {"distribute", 3, 2},
-              {"distribute", 2, 2}, {"fuse", 4, 3},     {"sink", 3, 2},      {"fuse", 3, 3},
-              {"sink", 2, 2},       {"skew", 2, 2},     {"order", 6, 4},     {"tile", 5, 3},
-              {"tile", 1, 1},       {"order", 1, 2},    {"unroll", 1, 1},    {"pad", 1, 3},
-              {"lanes", 7, 5},      {"lanes", 4, 2},    {"jam", 5, 3},       {"jam", 1, 2},
-              {"pack", 5, 2},       {"pack", 3, 2},     {"prefetch", 1, 1}};
+  } menu[] = {{"fork", 4, 2},       {"peel", 4, 3},       {"unswitch", 4, 2}, {"speculate", 4, 1},
+              {"privatize", 5, 6},  {"reverse", 1, 2},    {"split", 2, 2},    {"separate", 2, 2},
+              {"distribute", 3, 2}, {"distribute", 2, 2}, {"fuse", 4, 3},     {"sink", 3, 2},
+              {"fuse", 3, 3},       {"sink", 2, 2},       {"skew", 2, 2},     {"order", 6, 4},
+              {"tile", 5, 3},       {"tile", 1, 1},       {"order", 1, 2},    {"unroll", 1, 1},
+              {"pad", 1, 3},        {"lanes", 7, 5},      {"lanes", 4, 2},    {"jam", 5, 3},
+              {"jam", 1, 2},        {"pack", 5, 2},       {"pack", 3, 2},     {"prefetch", 1, 1}};
   dice d = {planner_new(model_new(n, m, shape_usual_sizes(n)), STRESS_WORK),
             {seed, seed >> 16, seed >> 32}};
   nrand48(d.state);

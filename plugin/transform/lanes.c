@@ -44,8 +44,9 @@ static domain later_lane(nest *n, const node *loop, const node *leaf, int lanes)
 static bool is_shared_sum(const nest *n, const node *loop, reference a, reference b) {
   const memref *x = reference_memref(a);
   const memref *y = reference_memref(b);
-  return a.leaf->parent == loop && x->reduces && y->reduces && x->reduction == y->reduction &&
-         memref_same_cell(n, x, y) && !memref_uses(n, x, loop->counter);
+  return a.leaf->parent == loop && reference_op(a)->guard == NO_OP && x->reduces && y->reduces &&
+         x->reduction == y->reduction && memref_same_cell(n, x, y) &&
+         !memref_uses(n, x, loop->counter);
 }
 
 /* Where a statement runs for one lane but never for the next, lowering takes the lanes in turn. */

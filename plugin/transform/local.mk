@@ -1,6 +1,7 @@
 plugin_libcore_a_SOURCES += \
   plugin/transform/decompose.c \
   plugin/transform/distribute.c \
+  plugin/transform/fork.c \
   plugin/transform/fuse.c \
   plugin/transform/interchange.c \
   plugin/transform/intrinsic.c \

@@ -16,6 +16,7 @@ static const struct {
 } rows[] = {
     {{"decompose", "?n", "decompose([LEVELS])"}, transform_decompose},
     {{"distribute", "l", "distribute(LOOP)"}, transform_distribute},
+    {{"fork", "l", "fork(LOOP)"}, transform_fork},
     {{"fuse", "ll?i", "fuse(LOOP,NEXT_LOOP[,SHIFT])"}, transform_fuse},
     {{"interchange", "ll", "interchange(LOOP,LOOP)"}, transform_interchange},
     {{"intrinsic", "f", "intrinsic(FUNCTION)"}, transform_intrinsic},

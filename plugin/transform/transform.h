@@ -25,7 +25,7 @@ typedef struct {
 /* Returns NULL, or why it cannot be done; the tree may then be half changed. */
 typedef const char *transformation(schedule *s, const operand *operands, int count);
 
-transformation transform_distribute, transform_fuse, transform_jam, transform_lanes,
+transformation transform_distribute, transform_fork, transform_fuse, transform_jam, transform_lanes,
     transform_order, transform_pack, transform_pad, transform_peel, transform_prefetch,
     transform_privatize, transform_reverse, transform_separate, transform_sink, transform_skew,
     transform_speculate, transform_split, transform_tile, transform_unroll, transform_unswitch;

@@ -47,10 +47,25 @@ __attribute__((noipa)) void tally(int n, const double *x, const double *y, long 
   counts[0] = agree, counts[1] = others, counts[2] = least;
 }
 
+__attribute__((noipa)) void near_and_all(int n, const int *x, int *near, int *total) {
+#pragma cmic lanes(j)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      if (x[j] - x[i] < 9)
+        near[i]++;
+      total[i] += x[j];
+    }
+}
+
 int main(void) {
   static const int sizes[] = {N, 37, 9, 3, 2, 1, 0};
   double *a = random_doubles(N * N), *x = random_doubles(N), *out = random_doubles(2 * N);
   for (int s = 0; s < 7; s++) {
+    static int ints[3][N];
+    for (int i = 0; i < N; i++)
+      ints[0][i] = next_random() % 50;
+    near_and_all(sizes[s], ints[0], ints[1], ints[2]);
+    report(0, ints, sizeof ints);
     long counts[3];
     tally(sizes[s], x, a, counts);
     report(0, counts, sizeof counts);

@@ -85,6 +85,7 @@ static const example illegal[] = {
     {"product", "speculate(i)", "no load under a branch"},
     {"settle", "jam(k,2)", "a loop that may stop early"},
     {"product", "peel(j)", "no index in it is clamped"},
+    {"product", "fork(j)", "no load has an index"},
     {"product", "unswitch(i)", "no index in it is tested"},
     {"running", "privatize(i,work)", "line 70 may use a value from an earlier iteration"},
     {"scratch", "privatize(i,b)", "do not all use the same cells"},
