@@ -6,14 +6,15 @@
 # shellcheck source=testsuite/tuner.sh
 . "$TESTSUITE/tuner.sh"
 
-# The first job with candidates waits until another one runs beside it, and is then cancelled.
+# The first job that is not alone in its turn waits until another one runs beside it, and is then
+# cancelled.
 test_jobs_run_side_by_side_on_slurm_and_one_is_cancelled() {
   PATH+=:/usr/sbin require slurmctld slurmd srun
   project
   cat >job <<'END'
 #!/bin/sh
 echo "$SLURM_JOB_ID" >>started
-[ "$(grep -c '"number"' "$3")" -gt 1 ] || { echo "$SLURM_JOB_ID" >>alone && exec "$@"; }
+[ "$(ls "${3%/*}" | grep -c '^job-[0-9]*$')" -gt 1 ] || { echo "$SLURM_JOB_ID" >>alone && exec "$@"; }
 if mkdir cancelled 2>/dev/null; then
   for _ in $(seq 300); do
     [ "$(grep -cvxFf alone started)" -gt 1 ] && touch neighbour && break
