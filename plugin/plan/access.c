@@ -132,14 +132,61 @@ double forwarding_stall(const variant *v, int at) {
   return 0;
 }
 
+/* Rows that are far apart by an unknown amount, or by a power of two, may share one set of a cache.
+ */
+static bool may_share_sets(const variant *v, const memref *ref, int depth) {
+  enum { FEW_SETS = 2048 };
+  long step = 0;
+  return !memref_step(v->model->nest, ref, v->site->path.at[depth]->counter, &step) ||
+         (step && step % FEW_SETS == 0);
+}
+
+/* The rows that the copies of an access walk along, less those that another access has. */
+static double rows_of(const variant *v, int at) {
+  const statement *s = v->site->statement;
+  const memref *ref = statement_ref(s, &s->ops.at[at]);
+  if (v->model->nest->arrays.at[ref->array].kind == ARRAY_LOCAL || v->site->hidden[at] ||
+      v->site->pack_depth[at] || !memref_uses(v->model->nest, ref, v->site->leaf->parent->counter))
+    return 0;
+  for (const op *o = &s->ops.at[at + 1]; o < s->ops.at + s->ops.count; o++)
+    if (opcode_is_memory(o->code) && memref_same_row(v->model->nest, ref, statement_ref(s, o)))
+      return 0;
+  double rows = 1;
+  bool overlaps = false;
+  for (int depth = 0; depth < innermost(v); depth++)
+    if (v->copies[depth] > 1 && may_share_sets(v, ref, depth)) {
+      rows *= v->copies[depth];
+      overlaps |= neighbours(v, depth)[at].shadowed;
+    }
+  return overlaps ? 1 : rows;
+}
+
+/* Stores to more rows than a set has ways wait for their lines again and again. */
+static double stall_of_copies(const variant *v) {
+  enum { MOST_OPERATIONS = 200 };
+  const statement *s = v->site->statement;
+  double rows = 0;
+  double stored = 0;
+  for (int at = 0; at < s->ops.count && s->ops.count < MOST_OPERATIONS; at++) {
+    double own = opcode_is_memory(s->ops.at[at].code) ? rows_of(v, at) : 0;
+    rows += own;
+    stored += s->ops.at[at].code == OP_STORE && own > 1 ? own : 0;
+  }
+  return rows > CACHE_WAYS
+             ? stored * v->copies[innermost(v)] * v->model->machine->caches[0].miss_cost / 2
+             : 0;
+}
+
 double conflict_stall(const variant *v) {
   const double load_waits = 0.45;
   const double store_waits = 0.1;
   const nest *n = v->model->nest;
   const machine *m = v->model->machine;
   const statement *s = v->site->statement;
-  if (v->lanes == 1 || v->lane_depth == innermost(v))
+  if (v->lanes == 1 || v->model->by_compiler)
     return 0;
+  if (v->lane_depth == innermost(v))
+    return stall_of_copies(v);
   bool is_wavefront = false;
   double rows = 0;
   double waits = 0;
@@ -159,7 +206,7 @@ double conflict_stall(const variant *v) {
     double revisits = 1 - fmin(1, (double)labs(step) * v->copies[innermost(v)] / m->line_bytes);
     waits += o->code == OP_LOAD ? load_waits * revisits : store_waits * revisits;
   }
-  if (rows <= CACHE_WAYS)
+  if (rows + (is_wavefront && v->copies[v->lane_depth] > 1) <= CACHE_WAYS)
     return 0;
   return waits * m->caches[0].miss_cost * width_at(v, v->lane_depth) *
          (is_wavefront ? v->copies[innermost(v)] : 2);

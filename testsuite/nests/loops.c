@@ -127,3 +127,17 @@ void settle(int n, double a[n][n], double b[n][n], double c[n][n]) {
       a[i][j] = x;
     }
 }
+
+void upwind(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < n - 1; j++)
+      a[i][j] = b[i][c[i][j] < 0 ? j + 1 : j - 1];
+}
+
+void cheapest(int n, int a[n][n], int b[n][n], int c[n][n]) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++) {
+      a[i][j] = b[i][j] + (a[i][j - 1] < a[i - 1][j] ? a[i][j - 1] : a[i - 1][j]);
+      c[i][j] = 3 * a[i][j];
+    }
+}

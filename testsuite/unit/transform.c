@@ -24,6 +24,8 @@ typedef struct {
 static const example legal[] = {
     {"ahead", "distribute(i)", "i(j(S)) i.2(k(S))"},
     {"pair", "separate(j); distribute(j)", "i(j(S) j.2(S))"},
+    {"upwind", "fork(j)", "i(j(S))"},
+    {"cheapest", "lanes(j)", "i(j/8(s S))"},
     {"ahead", "fuse(j,k,1)", "i(j(S S))"},
     {"product", "jam(i,3); jam(j,2)", "i*3(j*2(k(S)))"},
     {"slant", "jam(j,2)", "i(j*2(S))"},
@@ -156,6 +158,7 @@ TEST(subscripts_and_domains_follow_the_loops) {
   assert_rewrites("slant", "skew(j,i,2)", "at (8 -16 v1 +8 v3) (-1 +1 v1)");
   assert_rewrites("slant", "tile(i,8)", "(-1 +1 v1 -8 v6) (8 -1 v1 +8 v6)");
   assert_rewrites("ahead", "fuse(j,k,1)", "line 26 at (-8 +8 v3) (0 +1 v1)");
+  assert_rewrites("upwind", "fork(j)", "at (-8 +8 v3) (0 +1 v1)");
   assert_rewrites("taps", "unroll(k,5)", "at (32 +8 v3) (0 +1 v1)");
   assert_rewrites("scratch", "privatize(i,work)", "work local f64");
 }
