@@ -33,7 +33,7 @@ END
   test -e neighbour
   assert_lacks log 'its codelet'
   assert_equal 1 "$(grep -c JobState=CANCELLED slurm/jobs)"
-  (($(grep -c JobState=COMPLETED slurm/jobs) >= 4 && $(fact multiply:1 points) >= 4))
+  (($(grep -c JobState=COMPLETED slurm/jobs) >= 4 && $(fact multiply:1 points) + $(fact multiply:1 filtered) >= 6))
 }
 
 stored() {

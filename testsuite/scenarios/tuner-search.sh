@@ -103,8 +103,10 @@ test_interrupt_leaves_the_best_so_far() {
   assert_not_instrumented
 }
 
+# The loops of main are off limits, since noise decides whether they are hot.
 test_resumes_after_a_kill_and_discards_what_is_stale() {
   project
+  sed -i 's/^int main/__attribute__((optimize("O0"))) &/' main.c
   spies
   tune_until 4 KILL --run ./app
   assert_equal 137 "$status"

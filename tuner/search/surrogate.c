@@ -6,8 +6,10 @@
 
 #include <math.h>
 
-enum { LEADERS = 3, LONGEST_AXIS = 40, STRANGERS = 100, CROSSINGS = 100 };
-enum { CHANGED_AXES = 2, FEW_AXES = 5 };
+enum { LEADERS = 3, FIRST_RADIUS = 2, LONGEST_RADIUS = 20, CROSSINGS = 35, CHANGED_AXES = 2 };
+
+/* Places anywhere are on offer only in few dimensions, and once each has some observations. */
+enum { STRANGERS = 100, FEW_AXES = 5, KNOWN_FOR_AN_AXIS = 4 };
 
 /* The share of a factor that decays, and the share of the axis over which it does; the variance of
    a measurement, as a share of that among all speeds. */
@@ -47,31 +49,44 @@ static void add_place(process *p, simplex_point place) {
        (belief){place, 0, 1, .weights = NEW_ARRAY(p->arena, double, p->most_known)});
 }
 
-static void offer_axes(process *p, simplex_point through) {
-  for (int axis = 0; axis < p->box->dimensions; axis++) {
-    simplex_point place = through;
-    long low = MAX(p->box->low.at[axis], through.at[axis] - LONGEST_AXIS / 2);
-    long high = MIN(p->box->high.at[axis], through.at[axis] + LONGEST_AXIS / 2);
-    for (place.at[axis] = low; place.at[axis] <= high; place.at[axis]++)
+/* Far places are nearly all slow, and slow to compile too, so the reach grows with what is known.
+ */
+static space surroundings(const process *p, simplex_point centre, int observed) {
+  space near = *p->box;
+  long radius = MIN(FIRST_RADIUS + observed / 2, LONGEST_RADIUS);
+  for (int axis = 0; axis < near.dimensions; axis++) {
+    near.low.at[axis] = MAX(near.low.at[axis], centre.at[axis] - radius);
+    near.high.at[axis] = MIN(near.high.at[axis], centre.at[axis] + radius);
+  }
+  return near;
+}
+
+/* The axes through a place, and places that keep most of its sizes. */
+static void offer_around(process *p, simplex_point centre, int observed) {
+  space near = surroundings(p, centre, observed);
+  double changed = fmin(0.5, (double)CHANGED_AXES / near.dimensions);
+  for (int axis = 0; axis < near.dimensions; axis++) {
+    simplex_point place = centre;
+    for (place.at[axis] = near.low.at[axis]; place.at[axis] <= near.high.at[axis]; place.at[axis]++)
       add_place(p, place);
+  }
+  for (int i = 0; i < CROSSINGS; i++) {
+    simplex_point place = space_random_place(&near, p->random);
+    for (int axis = 0; axis < near.dimensions; axis++)
+      if (g_rand_double(p->random) >= changed)
+        place.at[axis] = centre.at[axis];
+    add_place(p, place);
   }
 }
 
-/* The axes through the fastest points, places that keep most of their sizes, and any others. In
-   many dimensions, those others are nearly all slow, and slow to compile too. */
 static void make_offers(process *p) {
-  int leaders = MIN(LEADERS, p->beliefs.count);
-  for (int i = 0; i < leaders; i++)
-    offer_axes(p, p->beliefs.at[i].place);
-  double changed = fmin(0.5, (double)CHANGED_AXES / p->box->dimensions);
-  int strangers = p->box->dimensions > FEW_AXES ? 0 : STRANGERS;
-  for (int i = 0; leaders && i < CROSSINGS + strangers; i++) {
-    simplex_point place = space_random_place(p->box, p->random);
-    for (int axis = 0; i < CROSSINGS && axis < p->box->dimensions; axis++)
-      if (g_rand_double(p->random) >= changed)
-        place.at[axis] = p->beliefs.at[i % leaders].place.at[axis];
-    add_place(p, place);
-  }
+  int observed = p->beliefs.count;
+  for (int i = 0; i < MIN(LEADERS, observed); i++)
+    offer_around(p, p->beliefs.at[i].place, observed);
+  bool is_surveyable =
+      p->box->dimensions <= FEW_AXES && observed >= KNOWN_FOR_AN_AXIS * p->box->dimensions;
+  for (int i = 0; is_surveyable && i < STRANGERS; i++)
+    add_place(p, space_random_place(p->box, p->random));
 }
 
 static void learn(process *p, belief *at, double value) {
