@@ -172,7 +172,7 @@ static double stall_of_copies(const variant *v) {
     rows += own;
     stored += s->ops.at[at].code == OP_STORE && own > 1 ? own : 0;
   }
-  return rows > CACHE_WAYS
+  return rows > CACHE_WAYS + 1
              ? stored * v->copies[innermost(v)] * v->model->machine->caches[0].miss_cost / 2
              : 0;
 }
@@ -183,9 +183,9 @@ double conflict_stall(const variant *v) {
   const nest *n = v->model->nest;
   const machine *m = v->model->machine;
   const statement *s = v->site->statement;
-  if (v->lanes == 1 || v->model->by_compiler)
+  if (v->model->by_compiler)
     return 0;
-  if (v->lane_depth == innermost(v))
+  if (v->lanes == 1 || v->lane_depth == innermost(v))
     return stall_of_copies(v);
   bool is_wavefront = false;
   double rows = 0;
@@ -209,5 +209,5 @@ double conflict_stall(const variant *v) {
   if (rows + (is_wavefront && v->copies[v->lane_depth] > 1) <= CACHE_WAYS)
     return 0;
   return waits * m->caches[0].miss_cost * width_at(v, v->lane_depth) *
-         (is_wavefront ? v->copies[innermost(v)] : 2);
+         (is_wavefront ? v->copies[innermost(v)] * v->copies[v->lane_depth] : 2);
 }

@@ -123,8 +123,10 @@ double latency_bound(const variant *v, double instructions) {
   if (v->lanes > 1 && feeds_lanes(v))
     return copies * (fmax(alone, recurrence(v, v->lane_depth, &sharing)) * v->lanes +
                      3 * m->forward_latency);
-  /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. */
-  chain *= fmin(1, s->trips[inner] / width_at(v, inner) * instructions / m->window + 0.15);
+  /* Short runs of the loop overlap each other, and so do iterations whose copies form a chain. GCC
+   * folds loads and tests into other instructions. */
+  double share_of_window = (v->model->by_compiler ? 0.6 : 1) * instructions / m->window;
+  chain *= fmin(1, s->trips[inner] / width_at(v, inner) * share_of_window + 0.15);
   for (int depth = 0; depth < inner && chain > 0; depth++)
     if (v->copies[depth] > 1 && depth != v->lane_depth && sharing == 1) {
       int others = 1;

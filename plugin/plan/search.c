@@ -107,19 +107,33 @@ static plan try_unswitching(planner *p, const plan *from, const node *loop, unsi
 }
 
 /* A store that slides along with two loops, as in c[i + j], stands still in the outer one once the
-   inner one counts its cells. */
+   inner one counts its cells. Gives the factor of that skew, or zero. */
+static long slide_of_store(const nest *n, const statement *s, int inner, int outer) {
+  const memref *store = statement_ref(s, &s->ops.at[s->ops.count - 1]);
+  if (store->scattered || !n->arrays.at[store->array].rank)
+    return 0;
+  long own = affine_factor(store->subscripts, inner);
+  long other = affine_factor(store->subscripts, outer);
+  return own && labs(own) == labs(other) ? other / own : 0;
+}
+
+/* Likewise for a window, both of whose ends move on with the outer loop. */
+static long slide_of_window(const statement *s, int inner, int outer) {
+  int ends = 0;
+  EACH (condition, s->domain)
+    ends += labs(affine_factor(condition, inner)) == 1 &&
+            affine_factor(condition, outer) == -affine_factor(condition, inner);
+  return ends == 2 ? -1 : 0;
+}
+
 static plan try_skewing(planner *p, const plan *from, const node *loop, unsigned freedom) {
   const node *leaf = model_heaviest(&p->model, loop);
-  const statement *s = leaf->statement;
-  const memref *store = statement_ref(s, &s->ops.at[s->ops.count - 1]);
-  long inner = store->scattered || !p->nest->arrays.at[store->array].rank
-                   ? 0
-                   : affine_factor(store->subscripts, leaf->parent->counter);
-  if (!inner || !affine_factor(store->subscripts, loop->counter) || leaf->parent == loop ||
-      labs(affine_factor(store->subscripts, loop->counter)) != labs(inner))
+  const node *inner = leaf->parent;
+  long factor = slide_of_store(p->nest, leaf->statement, inner->counter, loop->counter);
+  factor = factor ? factor : slide_of_window(leaf->statement, inner->counter, loop->counter);
+  if (!factor || inner == loop)
     return *from;
-  plan skewed = plan_then(p, from, "skew(%s,%s,%ld)", leaf->parent->name, loop->name,
-                          affine_factor(store->subscripts, loop->counter) / inner);
+  plan skewed = plan_then(p, from, "skew(%s,%s,%ld)", inner->name, loop->name, factor);
   return skewed.root ? search_loop(p, &skewed, loop->name, freedom & MAY_TILE) : *from;
 }
 
