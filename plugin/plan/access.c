@@ -141,6 +141,21 @@ static bool may_share_sets(const variant *v, const memref *ref, int depth) {
          (step && step % FEW_SETS == 0);
 }
 
+/* Whether another reference is in the row that this one comes to next. */
+static bool has_next_row(const nest *n, const statement *s, const memref *ref, int counter) {
+  int rank = n->arrays.at[ref->array].rank;
+  EACH (other, s->refs) {
+    bool is_next = other->array == ref->array && !memref_same_row(n, ref, other) && rank > 1;
+    for (int d = 1; is_next && d < rank; d++) {
+      affine next = affine_offset(ref->subscripts[d], affine_factor(&ref->subscripts[d], counter));
+      is_next = affine_equal(&next, &other->subscripts[d]);
+    }
+    if (is_next)
+      return true;
+  }
+  return false;
+}
+
 /* The rows that the copies of an access walk along, less those that another access has. */
 static double rows_of(const variant *v, int at) {
   const statement *s = v->site->statement;
@@ -156,7 +171,7 @@ static double rows_of(const variant *v, int at) {
   for (int depth = 0; depth < innermost(v); depth++)
     if (v->copies[depth] > 1 && may_share_sets(v, ref, depth)) {
       rows *= v->copies[depth];
-      overlaps |= neighbours(v, depth)[at].shadowed;
+      overlaps |= has_next_row(v->model->nest, s, ref, v->site->path.at[depth]->counter);
     }
   return overlaps ? 1 : rows;
 }
@@ -170,11 +185,10 @@ static double stall_of_copies(const variant *v) {
   for (int at = 0; at < s->ops.count && s->ops.count < MOST_OPERATIONS; at++) {
     double own = opcode_is_memory(s->ops.at[at].code) ? rows_of(v, at) : 0;
     rows += own;
-    stored += s->ops.at[at].code == OP_STORE && own > 1 ? own : 0;
+    stored +=
+        s->ops.at[at].code == OP_STORE && own ? copies_of(v, at) - v->copies[innermost(v)] : 0;
   }
-  return rows > CACHE_WAYS + 1
-             ? stored * v->copies[innermost(v)] * v->model->machine->caches[0].miss_cost / 2
-             : 0;
+  return rows > CACHE_WAYS + 1 ? stored * v->model->machine->caches[0].miss_cost / 2 : 0;
 }
 
 double conflict_stall(const variant *v) {
