@@ -38,11 +38,7 @@ bool is_steady_definition(gimple *definition, class loop *loop, int depth) {
 bool is_steady(tree value, class loop *loop, int depth) {
   if (!INTEGRAL_TYPE_P(TREE_TYPE(value)) && !POINTER_TYPE_P(TREE_TYPE(value)))
     return false;
-  if (TREE_CODE(value) != SSA_NAME)
-    return true;
-  gimple *definition = SSA_NAME_DEF_STMT(value);
-  return !gimple_bb(definition) || !flow_bb_inside_loop_p(loop, gimple_bb(definition)) ||
-         is_steady_definition(definition, loop, depth);
+  return !is_defined_in(loop, value) || is_steady_definition(SSA_NAME_DEF_STMT(value), loop, depth);
 }
 
 class bypass {

@@ -65,12 +65,13 @@ private:
   std::map<edge, int> edge_guards;
   std::map<basic_block, int> block_guards;
 
-  /* A counter of the outermost loop, or a place in memory, whose value the loop hands round. */
+  /* A name in the outermost loop's header, or a place in memory, whose value the loop hands round.
+   */
   struct buffer {
     tree place, initial;
     size_t next; /* the one whose value it has in the next iteration */
-    int first = NO_OP, now = NO_OP,
-        last = NO_OP; /* its value when an iteration begins, here, and at the exit */
+    /* Its value when an iteration begins, here, and at the exit. */
+    int first = NO_OP, now = NO_OP, last = NO_OP;
   };
   std::vector<buffer> buffers;
   std::set<gimple *> buffer_stores;
@@ -83,17 +84,19 @@ private:
   void translate_loop(class loop *loop);
   void translate_blocks(loop_exits &exits);
   void translate_block(basic_block block, loop_exits &exits);
-  void translate_branch(basic_block block, loop_exits &exits);
-  void translate_switch(gswitch *choice);
   void translate_statement(gimple *statement);
-  std::vector<edge> ways_into(basic_block block) const;
-  bool is_bypassed(basic_block block) const;
-  void enter_block(basic_block block);
-  void merge(gphi *phi);
   void leave_out(class loop *loop, const block_list &blocks);
   void find_way_out(const loop_exits &exits);
   void store_outputs();
   void define(tree name, lifted value);
+
+  /* lift-branch.cc */
+  std::vector<edge> ways_into(basic_block block) const;
+  bool is_bypassed(basic_block block) const;
+  void enter_block(basic_block block);
+  void merge(gphi *phi);
+  void translate_branch(basic_block block, loop_exits &exits);
+  void translate_switch(gswitch *choice);
 
   /* lift-exits.cc */
   void begin_exits(loop_exits &exits);
@@ -174,7 +177,7 @@ void remember_callee(const block_order &order);
 void forget_callee();
 void kept_callees_register(const char *plugin_name);
 
-/* Whether a call is neither to a known built-in function nor to a kept body. */
+/* Whether a call is neither to a library function that cmic knows nor to a kept body. */
 bool is_opaque(gcall *call);
 
 /* lift-bypass.cc. Edges among a loop's ordered `blocks` that lead only to calls which never return,
@@ -190,6 +193,8 @@ bool is_block_copy(gcall *call);
 
 /* lift-allocation.cc: whether it takes memory that the same iteration gives back, or gives it. */
 bool is_temporary_allocation(gcall *call);
+
+/* Adds the edges by which a loop would go without such memory. */
 void add_failed_allocations(const block_list &blocks, edge_set *untaken);
 
 /* lift-flow.cc. Whether a value is an SSA name that is computed in the loop. */

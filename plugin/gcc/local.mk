@@ -11,6 +11,7 @@ plugin_bridge_so_SOURCES += \
   plugin/gcc/identity-source.cc plugin/gcc/identity-source.h \
   plugin/gcc/identity.cc plugin/gcc/identity.h \
   plugin/gcc/lift-allocation.cc \
+  plugin/gcc/lift-branch.cc \
   plugin/gcc/lift-buffers.cc \
   plugin/gcc/lift-bypass.cc \
   plugin/gcc/lift-call.cc \

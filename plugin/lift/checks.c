@@ -4,16 +4,15 @@
 
 #include <limits.h>
 
-static bool require_invariant(lifter *l, int invariant, bool truth) {
-  op_graph *invariants = &l->nest->invariants;
-  const op *known = &invariants->ops.at[invariant];
-  if (known->code == OP_CONSTANT)
-    return (known->value != 0) == truth;
+bool lift_assume_invariant(nest *n, int condition, bool truth) {
+  op known = n->invariants.ops.at[condition];
+  if (known.code == OP_CONSTANT && (known.value != 0) == truth)
+    return true;
   assumption holds = {.low = truth ? 1 : LONG_MIN, .high = truth ? LONG_MAX : 0};
-  PUSH(l->arena, holds.terms,
-       (range_term){graph_convert(invariants, T_I64, invariant), affine_constant(1)});
-  PUSH(l->arena, l->nest->assumptions, holds);
-  return true;
+  PUSH(n->arena, holds.terms,
+       (range_term){graph_convert(&n->invariants, T_I64, condition), affine_constant(1)});
+  PUSH(n->arena, n->assumptions, holds);
+  return known.code != OP_CONSTANT;
 }
 
 static bool require_comparison(lifter *l, int mark, const op *o, bool truth) {
@@ -39,7 +38,7 @@ static bool require(lifter *l, int mark, int at, bool truth) {
   if (o->code == (truth ? OP_AND : OP_OR))
     return require(l, mark, o->arg[0], truth) && require(l, mark, o->arg[1], truth);
   int invariant = lift_invariant(l, at);
-  return invariant != NO_OP ? require_invariant(l, invariant, truth)
+  return invariant != NO_OP ? lift_assume_invariant(l->nest, invariant, truth)
                             : require_comparison(l, mark, o, truth);
 }
 

@@ -66,49 +66,56 @@ static bool chooses_extreme(lifter *l, const op *o, opcode code) {
   if (poly_has_data(&gain) || !poly_is_constant(&excess, &constant) || constant & ~1L)
     return false;
   lift_rely_on(l, &excess);
+  l->nest->guessed |= !scalar_is_signed(o->type); /* the value that is not chosen may wrap */
   return true;
 }
 
+/* Only a loop's bound is worth the assumptions that it takes to see through a choice. */
+typedef struct {
+  opcode code;
+  bool bounds_loop;
+} extreme;
+
 /* Looks through widenings and added constants for a varying minimum or maximum, and gives its two
    operands. */
-static const int *find_extreme(lifter *l, int at, opcode code, long *offset) {
+static const int *find_extreme(lifter *l, int at, extreme kind, long *offset) {
   const source_op *s = lift_op(l, at);
   const op *o = &s->op;
-  if (o->code == code)
+  if (o->code == kind.code)
     return lift_invariant(l, at) == NO_OP ? o->arg : NULL;
-  if (o->code == OP_SELECT)
-    return lift_invariant(l, at) == NO_OP && chooses_extreme(l, o, code) ? o->arg + 1 : NULL;
+  if (o->code == OP_SELECT && kind.bounds_loop)
+    return lift_invariant(l, at) == NO_OP && chooses_extreme(l, o, kind.code) ? o->arg + 1 : NULL;
   const op *a = o->arg[0] == NO_OP ? NULL : &lift_op(l, o->arg[0])->op;
   if (o->code == OP_CONVERT && scalar_is_signed(o->type) && scalar_is_integer(a->type) &&
       scalar_bytes(a->type) < scalar_bytes(o->type))
-    return find_extreme(l, o->arg[0], code, offset);
+    return find_extreme(l, o->arg[0], kind, offset);
   if (o->code != OP_ADD || !s->no_wrap || lift_op(l, o->arg[1])->op.code != OP_CONSTANT)
     return NULL;
   *offset += lift_op(l, o->arg[1])->op.value;
-  return find_extreme(l, o->arg[0], code, offset);
+  return find_extreme(l, o->arg[0], kind, offset);
 }
 
 typedef LIST(poly) poly_list;
 
-/* Polynomials whose minimum or maximum, by `code`, is the operation plus `offset`. */
-static void list_extremes(lifter *l, int at, opcode code, long offset, poly_list *found) {
+/* Polynomials whose minimum or maximum, by `kind`, is the operation plus `offset`. */
+static void list_extremes(lifter *l, int at, extreme kind, long offset, poly_list *found) {
   long further = offset;
-  const int *extreme = find_extreme(l, at, code, &further);
-  if (!extreme) {
+  const int *operands = find_extreme(l, at, kind, &further);
+  if (!operands) {
     PUSH(l->arena, *found,
          poly_add(l->arena, lift_exact_poly(l, at), 1, poly_constant(l->arena, offset)));
     return;
   }
-  list_extremes(l, extreme[0], code, further, found);
-  list_extremes(l, extreme[1], code, further, found);
+  list_extremes(l, operands[0], kind, further, found);
+  list_extremes(l, operands[1], kind, further, found);
 }
 
 /* a + gap <= b */
 static bool add_ordering(const conditions *c, int a, int b, long gap) {
   poly_list lows = {0};
   poly_list highs = {0};
-  list_extremes(c->lifter, a, OP_MAX, gap, &lows);
-  list_extremes(c->lifter, b, OP_MIN, 0, &highs);
+  list_extremes(c->lifter, a, (extreme){OP_MAX, c->required}, gap, &lows);
+  list_extremes(c->lifter, b, (extreme){OP_MIN, c->required}, 0, &highs);
   bool whole = true;
   EACH (low, lows)
     EACH (high, highs) {
@@ -229,10 +236,10 @@ static bool reads(const lifter *l, int at, int carry, int depth) {
 /* Makes the counter equal to the carry, or its negative, so that subscripts keep their form. */
 static bool start_at_carry(lifter *l, loop_facts *facts, int carry, long sign) {
   const op *o = &lift_op(l, carry)->op;
+  extreme kind = {sign > 0 ? OP_MAX : OP_MIN, true};
   poly_list starts = {0};
-  if (scalar_is_signed(o->type) ||
-      find_extreme(l, o->arg[0], sign > 0 ? OP_MAX : OP_MIN, &(long){0}))
-    list_extremes(l, o->arg[0], sign > 0 ? OP_MAX : OP_MIN, 0, &starts);
+  if (scalar_is_signed(o->type) || find_extreme(l, o->arg[0], kind, &(long){0}))
+    list_extremes(l, o->arg[0], kind, 0, &starts);
   else
     PUSH(l->arena, starts, lift_poly(l, o->arg[0]));
   EACH (start, starts)

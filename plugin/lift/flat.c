@@ -129,15 +129,7 @@ static bool choose_model(flat_loop *f) {
   return alike;
 }
 
-static void require(nest *n, int condition) {
-  const op *known = &n->invariants.ops.at[condition];
-  if (known->code == OP_CONSTANT && known->value)
-    return;
-  assumption holds = {.low = 1, .high = 1};
-  PUSH(n->arena, holds.terms,
-       (range_term){graph_convert(&n->invariants, T_I64, condition), affine_constant(1)});
-  PUSH(n->arena, n->assumptions, holds);
-}
+static void require(nest *n, int condition) { lift_assume_invariant(n, condition, true); }
 
 static int stride_bytes(nest *n, const array_stride *stride) {
   int bytes = constant(n, stride->bytes);

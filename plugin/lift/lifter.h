@@ -89,6 +89,9 @@ int lift_first(lifter *l, int at);
    them is still being worked on. */
 bool lift_checks(lifter *l, int end);
 
+/* Makes the guard test an invariant. False if that is known to fail. */
+bool lift_assume_invariant(nest *n, int condition, bool truth);
+
 /* rows.c. If these are loads of the two ends of a row, as a std::vector has them, takes all such
    rows to be as long as the first, and gives the invariant with their bytes; else NO_OP. */
 int lift_row_length(lifter *l, int start, int end);

@@ -140,8 +140,7 @@ int source_current(const source *s, int value);
 /* Whether `inner` is `outer` or lies inside it. */
 bool source_encloses(const source *s, int outer, int inner);
 
-/* inline.c. Adds all of `callee`, with `inputs` for its inputs. Returns where each of its
- * operations went. */
+/* inline.c. Adds `callee`, with `inputs` for its inputs. Says where each operation went. */
 const int *source_inline(source *s, const source *callee, const int *inputs);
 
 #endif
