@@ -3,6 +3,8 @@
 # shellcheck source=testsuite/differential.sh
 . "$(dirname "$0")/../differential.sh"
 
+native='-O2 -march=native -ffp-contract=off' # which compiles one kernel for each nest
+
 # outermost FUNCTION OUTCOME: what the trace says of the function's first nest as a whole.
 outermost() {
   assert_contains stress=1.err ":$1:1: ran $2"
@@ -62,7 +64,7 @@ test_checks_and_bounds() {
 }
 
 test_buffers_and_copies() {
-  differential "$TESTSUITE/programs/buffers-and-copies.c" -O2 1
+  differential "$TESTSUITE/programs/buffers-and-copies.c" "$native" 1
   all_outermost transformed copied flat assigned moved filled rotated members pointers toggled \
     by_parity variable_length allocated
   all_outermost 'original (overlap)' flat assigned moved rotated pointers
@@ -71,7 +73,7 @@ test_buffers_and_copies() {
 }
 
 test_containers() {
-  differential "$TESTSUITE/programs/containers.cc" -O2 1
+  differential "$TESTSUITE/programs/containers.cc" "$native" 1
   all_outermost transformed row_sizes ranges planes checked swapped least_of_three tiles closure \
     temporary
   all_outermost 'original (assumption)' row_sizes ranges planes checked temporary
@@ -79,7 +81,7 @@ test_containers() {
 }
 
 test_array_statements() {
-  differential "$TESTSUITE/programs/array-statements.f90" -O2 1
+  differential "$TESTSUITE/programs/array-statements.f90" "$native" 1
   all_outermost transformed whole in_place distances internal stepped
   outermost whole 'original (assumption)'
 }
