@@ -259,7 +259,7 @@ int kernel_shuffle(kernel *k, int a, int b, const int *picks) {
   int composed[MOST_LANES];
   bool moves = false;
   for (int lane = 0; lane < kernel_lanes(k, a); lane++) {
-    composed[lane] = before ? before->at[picks[lane]] : picks[lane];
+    composed[lane] = before ? before->at[picks[lane] % before->count] : picks[lane];
     moves |= composed[lane] != lane;
   }
   if (before)

@@ -129,6 +129,28 @@ static void add_array_extents(lowering *l, extent_list *extents, int number,
   add_extent(l, extents, number, bytes);
 }
 
+/* Parts of one object count as arrays of their own, and may well read each other's cells. */
+static bool shares_base(const nest *n, const nest_array *array) {
+  EACH (other, n->arrays)
+    if (other != array && other->kind == ARRAY_MEMORY && other->base == array->base)
+      return true;
+  return false;
+}
+
+/* Gives the loads an extent that counts as not written, and leaves the stores in `plain`. */
+static void add_loaded_extent(lowering *l, extent_list *extents, int number,
+                              reference_list *plain) {
+  reference_list loads = {0};
+  reference_list stores = {0};
+  EACH (r, *plain)
+    PUSH(l->arena, *(reference_writes(*r) ? &stores : &loads), *r);
+  if (!loads.count || !stores.count)
+    return;
+  add_extent(l, extents, number, guard_affine_bytes(l, &loads, &none));
+  extents->at[extents->count - 1].array.written = false;
+  *plain = stores;
+}
+
 static void add_hoisted_extents(lowering *l, extent_list *extents) {
   kernel *k = l->k;
   EACH (load, l->nest->hoisted) {
@@ -194,6 +216,8 @@ void guard_memory(guard *g) {
       guard_require(g, cells_are_distinct(l, &plain), ASSUMPTION_FAILED);
     if (!all.count || !footprint_matters(n, number))
       continue;
+    if (array->kind == ARRAY_MEMORY && shares_base(n, array) && !has_constant_subscripts(n, &plain))
+      add_loaded_extent(l, &extents, number, &plain);
     if (array->kind == ARRAY_MEMORY)
       add_array_extents(l, &extents, number, &plain, &scattered);
     else

@@ -1,6 +1,7 @@
 /* Scalar promotion: cells that a loop does not move through stay in registers while it runs. */
 #include "kernel/lowering.h"
 
+#include "kernel/shuffle.h"
 #include "nest/statement.h"
 
 #include <stdlib.h>
@@ -195,12 +196,9 @@ void promote_end(lowering *l, int outer_count) {
     if (!c->written)
       continue;
     int value = kernel_get(k, c->value);
-    if (c->copy != NO_OP) {
-      int total = memory_load(l, &c->location, NO_OP);
-      for (int lane = 0; lane < kernel_lanes(k, value); lane++)
-        total = kernel_binary(k, c->reduction, total, kernel_extract(k, value, lane));
-      value = total;
-    }
+    if (c->copy != NO_OP)
+      value = kernel_binary(k, c->reduction, memory_load(l, &c->location, NO_OP),
+                            shuffle_reduce(k, c->reduction, value));
     memory_store(l, &c->location, value,
                  c->initial == NO_OP ? NO_OP : kernel_differ(k, value, c->initial));
   }

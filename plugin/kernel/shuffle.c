@@ -42,6 +42,19 @@ int shuffle_last(kernel *k, int vector) {
   return spread(k, vector, sources);
 }
 
+int shuffle_reduce(kernel *k, opcode code, int vector) {
+  while (kernel_lanes(k, vector) > patch_lanes(k, vector))
+    vector = kernel_binary(k, code, kernel_half(k, vector, 0), kernel_half(k, vector, 1));
+  int lanes = kernel_lanes(k, vector);
+  for (int half = lanes / 2; half > 0; half /= 2) {
+    int picks[MOST_LANES];
+    for (int lane = 0; lane < lanes; lane++)
+      picks[lane] = lane ^ half;
+    vector = kernel_binary(k, code, vector, kernel_shuffle(k, vector, vector, picks));
+  }
+  return kernel_extract(k, vector, 0);
+}
+
 int shuffle_slide(kernel *k, int vector, int beyond, int shift, bool is_uniform) {
   int lanes = kernel_lanes(k, vector);
   int patch = patch_lanes(k, vector);

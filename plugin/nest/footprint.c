@@ -73,6 +73,8 @@ static bool can_follow(formula *f, int at) {
                o->code == OP_CONVERT || (o->code >= OP_ADD && o->code <= OP_MULTIPLY);
   if (!(limits || plain) || !scalar_is_integer(o->type) || ++f->steps > MOST_STEPS)
     return false;
+  if (o->code == OP_AND && f->statement->ops.at[o->arg[1]].value < 0)
+    return false;
   f->limits |= limits;
   if (o->code == OP_SELECT)
     return can_follow_arm(f, o, o->arg[1]) && can_follow_arm(f, o, o->arg[2]);

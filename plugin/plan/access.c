@@ -73,7 +73,10 @@ demand access_demand(const variant *v, int at) {
       d = (demand){.issue = 3 * moves - 2, .shuffle = 2 * moves - 2};
     } else {
       moves = v->lanes * (regular && labs(step) < m->line_bytes ? 1 : misaligned);
-      d = (demand){.issue = moves * (o->guard != NO_OP ? 4 : 1.8), .shuffle = v->lanes - 1};
+      d = (demand){.issue = moves * (o->guard == NO_OP ? 1.8
+                                     : bytes < 4       ? 8
+                                                       : 4),
+                   .shuffle = v->lanes - 1};
     }
   } else if (v->lanes > 1 && !stores && !v->site->leaf->serial && (!m->broadcasts || bytes < 4)) {
     d = (demand){.issue = 2, .shuffle = 1};

@@ -45,6 +45,11 @@ static double loop_overheads(const variant *v) {
       entry += s->pack_depth[at] ? PACK_CHECK_CYCLES : 0;
     if (s->path.at[depth]->body.count > 1 && depth == innermost(v) && !v->model->by_compiler)
       entry += STRETCH_CYCLES * differing_statements(s->path.at[depth]);
+    if (depth == v->lane_depth && v->lanes > 1)
+      EACH (ref, s->statement->refs)
+        entry += ref->reduces && !memref_uses(v->model->nest, ref, s->path.at[depth]->counter)
+                     ? log2(v->lanes)
+                     : 0;
     if (s->trips[depth] / width_at(v, depth) > 24)
       entry += v->model->machine->branch_miss / 2;
     if (leader_of(s->path.at[depth]) == (depth == innermost(v) ? s->leaf : s->path.at[depth + 1]))
@@ -70,7 +75,8 @@ static double cycles_per_point(const variant *v) {
     sum += pow(units[i], 6);
   double cycles = pow(sum, 1.0 / 6) + d.stall + loop_overheads(v);
   /* GCC sums whole vectors of such differences and products with one instruction. */
-  if (v->model->by_compiler && v->lanes > 1 && statement_sums_narrow_integers(v->site->statement))
+  if (v->model->by_compiler && v->lanes > 1 && d.load < v->lanes &&
+      statement_sums_narrow_integers(v->site->statement))
     cycles /= 4;
   /* Unrolled code costs compile time, and stops fitting the caches for decoded instructions. */
   double copies = 1;

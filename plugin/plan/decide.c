@@ -1,6 +1,7 @@
 #include "plan/decide.h"
 
 #include "nest/vouch.h"
+#include "plan/parts.h"
 #include "plan/sizes.h"
 #include "plan/space.h"
 #include "plan/stress.h"
@@ -94,6 +95,7 @@ static bool is_worth_it(const contest *match, const plan *chosen, const double *
 static plan add_planned(chooser *c, const machine *m, bool is_last) {
   const double for_second_version = 1.3;
   const double for_a_part = 0.86;
+  const double for_unclear = 2.5;
   nest *n = c->nest;
   const double *usual = shape_usual_sizes(n);
   const double *neglected = NULL;
@@ -102,7 +104,7 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   if (c->options->describe && is_last && chosen.recipe.steps.count)
     PUSH(n->arena, c->decision->candidates,
          (candidate){chosen.recipe, sizes_gain(&match, usual).cycles});
-  if (!is_worth_it(&match, &chosen, usual, 1)) {
+  if (!is_worth_it(&match, &chosen, usual, parts_are_clearer(n) ? for_unclear : 1)) {
     c->hopeless = !solver_exhausted(n) && !is_worth_it(&match, &chosen, usual, for_a_part);
     return (plan){0};
   }
@@ -148,15 +150,6 @@ static void add_oldest(chooser *c, const machine *m, const plan *usual_plan) {
     add_version(c, m, &chosen, sizes_test(&match, usual, &(const double *){NULL}));
 }
 
-/* Whether one part could gain by itself, though the whole does not. */
-static bool has_separate_parts(nest *n, bool hopeless) {
-  node_list leaves = tree_statements(n, n->root);
-  bool skippable = false;
-  EACH (leaf, leaves)
-    skippable |= (*leaf)->statement->skippable;
-  return skippable || (!hopeless && tree_loops(n, n->root).count > tree_height(n->root));
-}
-
 /* The plainest target goes first: if it has nothing to gain, the nest is left alone. */
 static void choose_versions(chooser *c, const platform *where) {
   nest *n = c->nest;
@@ -167,7 +160,7 @@ static void choose_versions(chooser *c, const platform *where) {
     if (!d->reason)
       d->reason = solver_exhausted(n) ? "the search for a recipe is over the budget"
                                       : "no recipe is expected to beat GCC's own code";
-    d->try_inner = has_separate_parts(n, c->hopeless);
+    d->try_inner = parts_may_gain(n, c->hopeless);
     return;
   }
   version_list fallbacks = c->versions;

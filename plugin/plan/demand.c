@@ -139,7 +139,7 @@ static bool is_left_to_branches(const variant *v, int at) {
   if (o->code == OP_SELECT)
     return s->ops.at[o->arg[1]].guard != NO_OP || s->ops.at[o->arg[2]].guard != NO_OP;
   return (o->code == OP_INDEX && s->indices.at[o->value].count == 1) ||
-         (o->code == OP_NOT && o->type == T_BOOL);
+         (o->type == T_BOOL && (o->code == OP_NOT || o->code == OP_AND || o->code == OP_OR));
 }
 
 /* The share of the runs in which an operation is not jumped over. */

@@ -30,35 +30,19 @@ static bool may_be_overwritten(const nest *n, const statement *s, const op *load
   return false;
 }
 
-/* For each array, whether what is stored in it follows from what an earlier step stored. A value
-   that is only handed on, such as the previous index, starts no chain. */
-static const bool *find_chained(nest *n, const statement *s, const neighbourhood *near) {
-  bool *chained = NEW_ARRAY(n->arena, bool, n->arrays.count);
-  bool *follows = NEW_ARRAY(n->arena, bool, s->ops.count);
-  for (int at = 0; at < s->ops.count; at++) {
-    const op *o = &s->ops.at[at];
-    follows[at] = o->code == OP_LOAD && near[at].fed_after == 1;
-    for (int i = 0; i < OP_OPERANDS; i++)
-      follows[at] |= op_operand(o, i) != NO_OP && follows[op_operand(o, i)];
-    if (o->code == OP_STORE)
-      chained[statement_ref(s, o)->array] |= follows[at];
-  }
-  return chained;
-}
-
-/* The longest way from a load to the store that feeds it, per step of the loop at `depth`. */
-static double recurrence(const variant *v, int depth, int *shared_by) {
+/* The longest way from a load to the store that feeds it, per step of the loop at `depth`: within
+   one array, or for NO_OP between any. */
+static double longest_way(const variant *v, int depth, int array, int *shared_by) {
   const statement *s = v->site->statement;
   const neighbourhood *near = neighbours(v, depth);
   double *ready = NEW_ARRAY(v->model->nest->arena, double, s->ops.count);
   const branch *branches = branch_find(v->model->nest, v->site->leaf);
-  const bool *chained = find_chained(v->model->nest, s, near);
   double longest = 0;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
-    ready[at] = o->code == OP_LOAD && near[at].fed_after == 1 && chained[statement_ref(s, o)->array]
-                    ? 0
-                    : -1;
+    bool counts =
+        opcode_is_memory(o->code) && (array == NO_OP || statement_ref(s, o)->array == array);
+    ready[at] = counts && o->code == OP_LOAD && near[at].fed_after == 1 ? 0 : -1;
     if (v->model->seldom && branches && branches[at].test != NO_OP && !branches[at].has_other &&
         (v->model->by_compiler || branches[at].is_skipped)) {
       ready[at] = -1;
@@ -71,10 +55,11 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
     if (!ready[at] && o->guard != NO_OP && varies(v, at, depth))
       ready[at] = v->model->by_compiler ? 0 : v->model->machine->forward_latency;
     /* GCC's branches are predicted, where a kernel waits for its masks. */
-    for (int i = 0; i < (v->model->by_compiler ? OP_ARGUMENTS : OP_OPERANDS); i++)
+    for (int i = v->model->by_compiler && branches && o->code == OP_SELECT;
+         i < (v->model->by_compiler ? OP_ARGUMENTS : OP_OPERANDS); i++)
       if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
         ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
-    if (o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)
+    if (!counts || o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)
       continue;
     int sharing = 1;
     for (int d = 0; d <= innermost(v); d++)
@@ -82,6 +67,34 @@ static double recurrence(const variant *v, int depth, int *shared_by) {
         sharing *= v->copies[d];
     if (ready[at] * sharing > longest * *shared_by) {
       longest = ready[at];
+      *shared_by = sharing;
+    }
+  }
+  return longest;
+}
+
+/* A way from one array to another takes two steps to come back, if it does at all. */
+static double recurrence(const variant *v, int depth, int *shared_by) {
+  enum { MOST_ARRAYS = 4 };
+  const statement *s = v->site->statement;
+  const neighbourhood *near = neighbours(v, depth);
+  int arrays[MOST_ARRAYS + 1];
+  int count = 0;
+  for (int at = 0; at < s->ops.count && count <= MOST_ARRAYS; at++) {
+    if (s->ops.at[at].code != OP_STORE || !near[at].feeds)
+      continue;
+    arrays[count] = statement_ref(s, &s->ops.at[at])->array;
+    count += !count || arrays[count - 1] != arrays[count];
+  }
+  double longest = count ? longest_way(v, depth, NO_OP, shared_by) : 0;
+  if (count <= 1 || count > MOST_ARRAYS)
+    return longest;
+  longest /= 2;
+  for (int i = 0; i < count; i++) {
+    int sharing = 1;
+    double own = longest_way(v, depth, arrays[i], &sharing);
+    if (own * sharing >= longest * *shared_by) {
+      longest = own;
       *shared_by = sharing;
     }
   }
@@ -127,11 +140,12 @@ double latency_bound(const variant *v, double instructions) {
    * folds loads and tests into other instructions. */
   double share_of_window = (v->model->by_compiler ? 0.6 : 1) * instructions / m->window;
   chain *= fmin(1, s->trips[inner] / width_at(v, inner) * share_of_window + 0.15);
-  for (int depth = 0; depth < inner && chain > 0; depth++)
+  double overlap = (chain > 0 ? 2 : 1) * instructions / m->window;
+  for (int depth = 0; depth < inner; depth++)
     if (v->copies[depth] > 1 && depth != v->lane_depth && sharing == 1) {
       int others = 1;
       double link = recurrence(v, depth, &others);
-      chain = fmax(chain, link * v->copies[depth] * fmin(1, 2 * instructions / m->window));
+      chain = fmax(chain, link * v->copies[depth] * fmin(1, overlap));
     }
   return chain;
 }

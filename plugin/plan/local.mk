@@ -13,6 +13,7 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/follow.c plugin/plan/follow.h \
   plugin/plan/latency.c \
   plugin/plan/machine.c plugin/plan/machine.h \
+  plugin/plan/parts.c plugin/plan/parts.h \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
   plugin/plan/private.c \

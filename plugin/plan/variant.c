@@ -85,7 +85,12 @@ bool is_shifted(const variant *v, int at) {
 double frequency(const variant *v, int at) {
   const op *o = &v->site->statement->ops.at[at];
   double count = copies_of(v, at);
-  bool hoisted = o->code == OP_STORE ? !v->model->by_compiler : o->guard == NO_OP;
+  bool hoisted =
+      o->code != OP_STORE
+          ? o->guard == NO_OP
+          : !v->model->by_compiler ||
+                v->model->nest->arrays.at[statement_ref(v->site->statement, o)->array].kind ==
+                    ARRAY_LOCAL;
   for (int depth = innermost(v); hoisted && depth >= 0 && !varies(v, at, depth); depth--)
     count /= fmax(1, v->site->trips[depth] / width_at(v, depth));
   if (v->site->leaf->serial && v->lanes > 1 &&

@@ -57,6 +57,16 @@ __attribute__((noipa)) long gains(int n, long *best, const int *x, double *step,
   return sum;
 }
 
+// The row above is read at a distance that data gives. A negative one reaches into the row itself.
+__attribute__((noipa)) void knapsack(int n, int best[N][N], const int *weight) {
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < N; j++) {
+      best[i][j] = best[i - 1][j];
+      if (weight[i] <= j && ((int *)best)[(i - 1) * N + j - weight[i]] + i > best[i][j])
+        best[i][j] = ((int *)best)[(i - 1) * N + j - weight[i]] + i;
+    }
+}
+
 int main(void) {
   static const int sizes[] = {N, 41, 9, 2, 0};
   static int row[N], x[N * N];
@@ -80,6 +90,11 @@ int main(void) {
     }
     long results[] = {align(n, score, s, t), gains(n * n, best, x, step, y)};
     runs(n, length, s, t);
+    static int table[N][N], weight[N];
+    for (int i = 0; i < N; i++)
+      weight[i] = i % 9 ? x[i] % 20 + 20 : 2 - N;
+    knapsack(n, table, weight);
+    report(0, table, sizeof table);
     report(0, results, sizeof results);
     report(0, score, sizeof score);
     report(0, length, sizeof length);
