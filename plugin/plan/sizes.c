@@ -171,13 +171,16 @@ static size_condition product_of(nest *n, const node *leaf, const variable_list 
   return c;
 }
 
-static void require_lengths(nest *n, const node *leaf, const double *parameters,
-                            const double *least, size_test *test) {
+/* For the loops that are about as long as one parameter, when that has the given size. */
+static void require_lengths(nest *n, const node *leaf, const double *parameters, int which,
+                            double size, size_test *test) {
+  const double *least = shrunk(n, parameters, which, size);
   variable_list counters = tree_counters(n, leaf);
   EACH (counter, counters) {
     variable_list alone = {counter, 1, 1};
     size_condition c = product_of(n, leaf, &alone, least);
-    if (c.least > 1 && c.least < product_of(n, leaf, &alone, parameters).least)
+    if (c.least > 1 && (double)c.least <= 3 * size &&
+        c.least < product_of(n, leaf, &alone, parameters).least)
       PUSH(n->arena, *test, c);
   }
 }
@@ -209,6 +212,18 @@ static bool only_repeats(nest *n, const node *leaf, int parameter) {
   return bounds;
 }
 
+/* The loops beside the heaviest statement are taken to be short: they say nothing of its own. */
+static const double *without_side_loops(nest *n, const node *leaf, const double *parameters) {
+  for (int v = 0; v < n->parameter_count; v++) {
+    bool bounds = false;
+    EACH (condition, leaf->statement->domain)
+      bounds |= nest_uses(n, condition, v);
+    if (!bounds && parameters[v] > COMMON_SIZE)
+      parameters = shrunk(n, parameters, v, COMMON_SIZE);
+  }
+  return parameters;
+}
+
 size_test sizes_test(const contest *c, const double *parameters, const double **neglected) {
   const double clear_win = 1.12;
   const double win_on_misses = 2;
@@ -221,15 +236,15 @@ size_test sizes_test(const contest *c, const double *parameters, const double **
   double least_side = least_size(c, parameters, ALL_SIZES, wanted);
   const double *smallest = shrunk(n, parameters, ALL_SIZES, least_side);
   PUSH(n->arena, test, (size_condition){0});
+  const double *alone = without_side_loops(n, leaf, parameters);
   int sizes = 0;
   for (int v = 0; v < n->parameter_count; v++)
     sizes += parameters[v] > 1;
   *neglected = NULL;
   for (int v = 0; v < n->parameter_count && sizes > 1; v++) {
-    double least = parameters[v] > 1 ? least_size(c, parameters, v, wanted) : 1;
+    double least = parameters[v] > 1 ? least_size(c, alone, v, wanted) : 1;
     if (least > 1)
-      require_lengths(n, leaf, parameters, shrunk(n, parameters, v, fmin(least, parameters[v] - 1)),
-                      &test);
+      require_lengths(n, leaf, parameters, v, fmin(least, parameters[v] - 1), &test);
     if (only_repeats(n, leaf, v))
       smallest = shrunk(n, smallest, v, least_size(c, smallest, v, wanted));
     if (least >= COMMON_SIZE)

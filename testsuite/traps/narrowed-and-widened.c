@@ -23,9 +23,17 @@ __attribute__((noipa)) void filter(int n, unsigned char *out, const unsigned cha
     }
 }
 
+__attribute__((noipa)) void doubled(int n, double *restrict out, const double *restrict in) {
+#pragma cmic reverse(i); lanes(i)
+  for (int i = 0; i < n; i++)
+    out[2 * i] = out[2 * i + 1] = in[i];
+}
+
 int main(void) {
   double *x = random_doubles(N * N), *y = random_doubles(N * N);
   through_float(N, y, x);
+  report(0, y, N * N * sizeof *y);
+  doubled(N, y, x);
   report(0, y, N * N * sizeof *y);
   filter(N, (unsigned char *)y, (unsigned char *)x);
   report(0, y, N * N * sizeof *y);
