@@ -49,7 +49,7 @@ static int divisions_for(nest *n, const node *leaf, int value) {
 }
 
 static double inspection_cycles(nest *n, const double *parameters) {
-  enum { PER_INDEX = 3, PER_DIVISION = 8, PER_ROW = 45 };
+  enum { PER_INDEX = 3, PER_DIVISION = 8, PER_ROW = 45, PER_WRITTEN_ROW = 110 };
   reference_list references = depend_list(n, n->root, NO_OP);
   double cycles = 0;
   node_list leaves = tree_statements(n, n->root);
@@ -68,10 +68,12 @@ static double inspection_cycles(nest *n, const double *parameters) {
     reach how = footprint_reach(n, *r);
     EACH (term, how.terms) {
       double points = term->is_formula ? 1 : points_along(n, r->leaf, &term->counters, parameters);
-      /* Rows that are listed again and again take many passes to sort. */
+      /* Rows that are listed again and again take many passes to sort, and so do those that a
+       * program has swapped. */
+      int per_row = n->arrays.at[array].written ? PER_WRITTEN_ROW : PER_ROW;
       cycles += points * (n->arrays.at[array].kind != ARRAY_ROWS || term != how.terms.at
                               ? PER_INDEX + PER_DIVISION * divisions_for(n, r->leaf, term->op)
-                              : PER_ROW * term->counters.count * term->counters.count);
+                              : per_row * term->counters.count * term->counters.count);
     }
   }
   return cycles;
