@@ -107,15 +107,21 @@ static poly stride_of(const splitter *s, const address *a, int moving) {
   return coefficient;
 }
 
-/* References with the most counters go first: a diagonal's stride is a sum of the true ones. */
-static void find_variable_strides(splitter *s) {
+static bool is_fixed(const splitter *s, int moving) {
+  return nest_is_invariant(s->lifter->nest, (affine[]){affine_variable(moving)});
+}
+
+/* References with the most counters go first: a diagonal's stride is a sum of the true ones. So may
+   be the factor of a quotient that is `fixed` during the nest. */
+static void find_variable_strides(splitter *s, bool fixed) {
   enum { ROUNDS = 3 };
   for (int terms = most_moving_terms(s->group); terms > 0; terms--)
     EACH (a, *s->group)
       EACH (m, (*a)->offset.terms)
         for (int round = 0; round < ROUNDS; round++)
           if (m->moving != NO_ATOM && m->moving < DATA_ATOM && m->degree &&
-              moving_terms(*a) == terms && s->strides.count < MAX_RANK / 2)
+              is_fixed(s, m->moving) == fixed && moving_terms(*a) == terms &&
+              s->strides.count < MAX_RANK / 2)
             add_stride(s, stride_of(s, *a, m->moving));
 }
 
@@ -214,7 +220,8 @@ static affine take_rows(lifter *l, const address *a, affine *bytes, long stride,
 
 void lift_subscripts(lifter *l, const address_list *group, nest_array *array) {
   splitter s = {.lifter = l, .group = group};
-  find_variable_strides(&s);
+  find_variable_strides(&s, false);
+  find_variable_strides(&s, true);
   EACH (a, *group)
     (*a)->ref.subscripts = split_by_variable_strides(&s, *a);
 

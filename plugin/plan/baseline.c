@@ -1,6 +1,5 @@
 #include "plan/baseline.h"
 
-#include "base/number.h"
 #include "nest/footprint.h"
 #include "nest/statement.h"
 #include "plan/planner.h"
@@ -87,16 +86,11 @@ static bool can_vectorize(nest *n, const node *loop) {
 
 /* At -O2 it takes only loops that need neither a remainder nor a check. */
 static bool is_cheap_to_vectorize(nest *n, const node *loop, long trips) {
-  enum { VECTOR_BYTES = 16 };
-  long lanes = 4;
-  EACH (leaf, loop->body) {
+  enum { USUAL_LANES = 4 };
+  EACH (leaf, loop->body)
     if (alias_checks(n, (*leaf)->statement))
       return false;
-    EACH (o, (*leaf)->statement->ops)
-      if (opcode_is_memory(o->code))
-        lanes = greater(lanes, VECTOR_BYTES / scalar_bytes(o->type));
-  }
-  return trips && trips % lanes == 0;
+  return trips && trips % USUAL_LANES == 0;
 }
 
 static plan compile(planner *p, plan from, const node *t, bool vectorizes) {
