@@ -68,7 +68,8 @@ static bool passes(const nest *n, const statement *s, const op *store, const op 
   truth_table t = {0};
   uint64_t together = truth_of(s, &t, store->guard);
   together &= truth_of(s, &t, o->guard);
-  return (!together && !t.overflowed) || statement_accesses_differ(n, s, store, o);
+  return (!together && !t.overflowed) ||
+         memref_differs(n, statement_ref(s, store), store->type, statement_ref(s, o), o->type);
 }
 
 /* The next store to the same cell, if this one can wait for it; else NO_OP. */

@@ -102,13 +102,10 @@ static long overhang(const nest *n, reference r, int d) {
 static bool lie_apart(const nest *n, reference first, reference second) {
   const memref *a = reference_memref(first);
   const memref *b = reference_memref(second);
-  for (int d = 0; d < rank_of(n, a) && !b->scattered; d++) {
-    long gap = b->subscripts[d].constant - a->subscripts[d].constant;
-    if (gap && affine_same_terms(&a->subscripts[d], &b->subscripts[d]) &&
-        nest_is_invariant(n, &a->subscripts[d]) &&
-        (gap < -overhang(n, second, d) || gap > overhang(n, first, d)))
+  for (int d = 0; d < rank_of(n, a); d++)
+    if (memref_differs_in(n, a, reference_op(first)->type, b, reference_op(second)->type, d) &&
+        nest_is_invariant(n, &a->subscripts[d]))
       return true;
-  }
   return false;
 }
 

@@ -224,20 +224,12 @@ static int table_entry(folder *f, const op *load, const memref *ref) {
   return add_constant(f, load->type, load->type == T_F32 ? scalar_from_double(single) : bits);
 }
 
-static bool are_other_cells(const nest *n, const memref *a, const memref *b) {
-  const nest_array *array = &n->arrays.at[a->array];
-  for (int d = 0; array->kind == ARRAY_LOCAL && d < array->rank; d++)
-    if (affine_same_terms(&a->subscripts[d], &b->subscripts[d]) &&
-        a->subscripts[d].constant != b->subscripts[d].constant)
-      return true;
-  return false;
-}
-
 static int stored_value(const folder *f, const op *load, const memref *ref) {
   for (int i = f->stores.count - 1; i >= 0; i--) {
     const op *store = op_at(f, f->stores.at[i]);
     const memref *target = statement_ref(f->folded, store);
-    if (target->array != ref->array || are_other_cells(f->nest, target, ref))
+    if (target->array != ref->array ||
+        memref_differs(f->nest, target, store->type, ref, load->type))
       continue;
     bool same = store->guard == NO_OP && memref_same_cell(f->nest, target, ref);
     return same && f->nest->arrays.at[ref->array].kind == ARRAY_LOCAL && store->type == load->type

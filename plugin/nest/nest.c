@@ -136,3 +136,10 @@ bool facts_keep_apart(const alias_facts *a, const alias_facts *b) {
   return differ(a->type_class, b->type_class) || differ(a->restrict_base, b->restrict_base) ||
          differ(a->object, b->object);
 }
+
+domain nest_substitute_domain(nest *n, const domain *d, int variable, affine value) {
+  domain result = {0};
+  EACH (condition, *d)
+    domain_require(n->arena, &result, nest_substitute(n, *condition, variable, value));
+  return result;
+}

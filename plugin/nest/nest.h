@@ -207,6 +207,7 @@ double nest_pace(const nest *n, const affine *e, int counter);
 
 /* Substitution that reaches into floors. */
 affine nest_substitute(nest *n, affine e, int variable, affine value);
+domain nest_substitute_domain(nest *n, const domain *d, int variable, affine value);
 
 bool facts_keep_apart(const alias_facts *a, const alias_facts *b);
 

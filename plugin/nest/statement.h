@@ -2,7 +2,7 @@
 #ifndef CMIC_NEST_STATEMENT_H
 #define CMIC_NEST_STATEMENT_H
 
-#include "nest/solver.h"
+#include "nest/memref.h"
 
 typedef LIST(const statement *) statement_list;
 
@@ -15,6 +15,9 @@ statement *statement_empty_like(nest *n, const statement *s);
 /* Add to a statement that is not yet in a tree, and return the operation's number. */
 int statement_append(nest *n, statement *to, op o);
 int statement_append_access(nest *n, statement *to, op o, memref ref);
+
+/* Copies operation `at` of `from`; `numbers` maps those copied so far to their new places. */
+void statement_transplant(nest *n, statement *to, const statement *from, int at, int *numbers);
 
 statement *statement_restrict(nest *n, const statement *s, const domain *conditions);
 statement *statement_substitute(nest *n, const statement *s, int variable, affine value);
@@ -44,27 +47,10 @@ void statement_mark_operands(const statement *s, bool *marks);
 bool *statement_operands_of(nest *n, const statement *s, int at);
 bool statement_reads_data(nest *n, const statement *s, int at);
 
-/* A reference to the cell of a local that belongs to the current iteration of `counters`. */
-memref memref_private(nest *n, int local, const variable_list *counters, int line);
-
 const memref *statement_ref(const statement *s, const op *o);
-bool memref_uses(const nest *n, const memref *ref, int variable);
-
-memref memref_substitute(nest *n, const memref *ref, int variable, affine value);
-
-/* Whether it moves on with `counter`, and not only back and forth between buffers. */
-bool memref_advances(const nest *n, const memref *ref, int counter);
-bool memref_same_subscripts(const nest *n, const memref *a, const memref *b);
-bool memref_same_cell(const nest *n, const memref *a, const memref *b);
 
 /* Whether `other` is a load or store of the very bytes that `access` touches. */
 bool statement_same_access(const nest *n, const statement *s, const op *access, const op *other);
-
-/* Whether two accesses to one array are a constant apart, and share no byte. */
-bool statement_accesses_differ(const nest *n, const statement *s, const op *a, const op *b);
-
-/* Whether the subscripts differ at most by a constant in the first dimension. */
-bool memref_same_row(const nest *n, const memref *a, const memref *b);
 
 /* Whether `counter` changes the part of an address that is not affine; or any part of it. */
 bool statement_offset_varies(nest *n, const statement *s, const op *access, int counter);
@@ -72,9 +58,6 @@ bool statement_address_varies(nest *n, const statement *s, const op *access, int
 
 /* Locals hold truth values as integers. */
 scalar local_type(scalar type);
-
-/* How many bytes an affine reference moves per step of `counter`, if that is a constant. */
-bool memref_step(const nest *n, const memref *ref, int counter, long *bytes);
 
 /* For each operation, a bit for each of `counters` that its value depends on. */
 unsigned *statement_variance(nest *n, const statement *s, const variable_list *counters);

@@ -11,7 +11,7 @@ typedef struct {
 
 demand demand_total(const variant *v);
 
-/* access.c */
+/* access.c and stalls.c */
 enum { CACHE_WAYS = 8 };
 demand access_demand(const variant *v, int at);
 

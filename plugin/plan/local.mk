@@ -17,10 +17,12 @@ plugin_libcore_a_SOURCES += \
   plugin/plan/perfect.c \
   plugin/plan/planner.h \
   plugin/plan/private.c \
+  plugin/plan/rewrite.c \
   plugin/plan/search.c \
   plugin/plan/short.c \
   plugin/plan/sizes.c plugin/plan/sizes.h \
   plugin/plan/space.c plugin/plan/space.h \
+  plugin/plan/stalls.c \
   plugin/plan/steps.c \
   plugin/plan/stress.c plugin/plan/stress.h \
   plugin/plan/time.c \

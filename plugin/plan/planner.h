@@ -71,7 +71,12 @@ enum {
 plan search_loop(planner *p, const plan *from, const char *name, unsigned freedom);
 plan search_loops(planner *p, plan from, const node_list *loops, unsigned freedom);
 
-/* Strategies. blocks.c: lanes and copies, with the loops left in their order. */
+/* Strategies. rewrite.c: each gives `from` if its step does not apply. */
+typedef plan strategy(planner *p, const plan *from, const node *loop, unsigned freedom);
+strategy rewrite_by_forking, rewrite_by_peeling, rewrite_by_reversing, rewrite_by_skewing,
+    rewrite_by_speculating, rewrite_by_unswitching;
+
+/* blocks.c: lanes and copies, with the loops left in their order. */
 plan blocks_in_place(planner *p, const plan *from, const char *name);
 plan blocks_on_copies(planner *p, const plan *from, const char *name);
 plan blocks_on_wavefront(planner *p, const plan *from, const char *name);

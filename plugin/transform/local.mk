@@ -3,6 +3,7 @@ plugin_libcore_a_SOURCES += \
   plugin/transform/distribute.c \
   plugin/transform/fork.c \
   plugin/transform/fuse.c \
+  plugin/transform/handover.c \
   plugin/transform/interchange.c \
   plugin/transform/intrinsic.c \
   plugin/transform/jam.c \

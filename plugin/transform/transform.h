@@ -55,9 +55,13 @@ const char *fuse_obstacle(schedule *s, const node *first, const node *second, lo
 /* jam.c: why a loop's copies and lanes cannot run together, or NULL. */
 const char *jam_obstacle(schedule *s, const node *loop);
 
-/* lanes.c: why the lanes of one vector cannot, or NULL; and how many lanes a vector has. */
-const char *lanes_obstacle(schedule *s, const node *loop);
+/* lanes.c: how many lanes a vector has. */
 int lanes_count(const schedule *s, const node *loop);
+
+/* handover.c. Why the lanes of one vector cannot run together, or NULL; and the move of what one
+   hands to the next into serial statements. */
+const char *lanes_obstacle(schedule *s, const node *loop);
+void lanes_split_off_serial(nest *n, const node *loop, node *leaf);
 
 /* unroll.c: the most iterations that a loop can have, if that is a constant; else zero. */
 long unroll_trips(nest *n, const node *loop, affine *first);
