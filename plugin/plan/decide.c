@@ -104,13 +104,13 @@ static plan add_planned(chooser *c, const machine *m, bool is_last) {
   if (c->options->describe && is_last && chosen.recipe.steps.count)
     PUSH(n->arena, c->decision->candidates,
          (candidate){chosen.recipe, sizes_gain(&match, usual).cycles});
+  c->decision->reason = directions_prefer_gcc(n, c->name);
+  if (c->decision->reason)
+    return (plan){0};
   if (!is_worth_it(&match, &chosen, usual, parts_are_clearer(n) ? for_unclear : 1)) {
     c->hopeless = !solver_exhausted(n) && !is_worth_it(&match, &chosen, usual, for_a_part);
     return (plan){0};
   }
-  c->decision->reason = directions_prefer_gcc(n, c->name);
-  if (c->decision->reason)
-    return (plan){0};
   size_test sizes = sizes_test(&match, usual, &neglected);
   if (!c->asked->has_recipe && c->asked->recipe.parameters.count)
     chosen = with_values(n, m, chosen, &c->asked->recipe, c->decision);
