@@ -281,6 +281,8 @@ static void read_hoisted(parser *p) {
   if (p->nest->invariants.ops.at[load.invariant].code != OP_LOAD)
     words_fail(p->words, "invariant %%%d is not a load", load.invariant);
   load.safe = words_accept(p->words, "safe");
+  if (words_accept(p->words, "awaits"))
+    load.awaits = (int)words_number(p->words, "number of assumptions", 1, INT_MAX);
   load.facts = read_facts(p->words);
   load.where = read_affines(p, "where");
   PUSH(p->nest->arena, p->nest->hoisted, load);
@@ -319,8 +321,9 @@ static void close_statement(parser *p) {
   bool stores = false;
   EACH (o, p->statement->ops)
     stores |= o->code == OP_STORE;
-  if (!stores)
-    words_fail(p->words, "the last statement stores nothing");
+  if (p->nest->premises ? stores || !p->statement->expects : !stores)
+    words_fail(p->words, p->nest->premises ? "a premise must expect, and not store"
+                                           : "the last statement stores nothing");
   p->statement = NULL;
 }
 
@@ -330,7 +333,7 @@ static void read_loop(parser *p) {
   if (++p->depth > MAX_DEPTH || ++p->loops > MOST_LOOPS)
     words_fail(w, "there are over %d levels of loops, or over %d loops", MAX_DEPTH, MOST_LOOPS);
   const char *name = words_name(w, "a name");
-  if (tree_find_loop(p->nest->root, name))
+  if (!p->nest->premises && tree_find_loop(p->nest->root, name))
     words_fail(w, "there is already a loop %.40s", name);
   int counter = read_variable_number(p);
   if (p->nest->variables.at[counter].kind != VARIABLE_COUNTER || p->known[counter])
@@ -351,6 +354,13 @@ static void read_end(parser *p) {
   p->known[p->loop->counter] = false;
   update_known(p);
   p->loop = p->loop->parent;
+}
+
+static void read_premises(parser *p) {
+  close_statement(p);
+  if (p->depth || !p->loops || p->nest->premises)
+    words_fail(p->words, "the premises must come once, after all loops");
+  p->loop = p->nest->premises = tree_new_root(p->nest);
 }
 
 static void read_statement(parser *p) {
@@ -442,6 +452,7 @@ static const struct {
     {"section", BEFORE_TREE, read_section},
     {"loop", IN_TREE, read_loop},
     {"end", IN_TREE, read_end},
+    {"premises", IN_TREE, read_premises},
     {"statement", IN_TREE, read_statement},
     {"ref", IN_STATEMENT, read_ref},
     {"op", IN_STATEMENT, read_statement_op},
@@ -478,6 +489,9 @@ static void read_nest(words *w, nest *n) {
     words_fail(w, "loop %.40s has no end", p.loop->name);
   if (!p.loops)
     words_fail(w, "the nest has no loop");
+  EACH (load, n->hoisted)
+    if (load->awaits > n->assumptions.count)
+      words_fail(w, "a hoisted load awaits more assumptions than there are");
 }
 
 const char *nest_parse(arena *a, const char *text, nest **result) {

@@ -188,6 +188,8 @@ static void print_needs(FILE *out, const nest *n) {
   EACH (load, n->hoisted) {
     fprintf(out, "hoisted %%%d", load->invariant);
     print_flag(out, load->safe, "safe");
+    if (load->awaits)
+      fprintf(out, " awaits %d", load->awaits);
     print_facts(out, &load->facts);
     print_affines(out, "where", load->where.at, load->where.count);
     fputc('\n', out);
@@ -228,6 +230,10 @@ const char *nest_text(nest *n, const node *root) {
   print_needs(out, n);
   print_directions(out, n);
   print_body(out, n, root, 0);
+  if (n->premises) {
+    fputs("premises\n", out);
+    print_body(out, n, n->premises, 0);
+  }
   fclose(out);
   const char *kept = arena_copy(n->arena, text, size + 1);
   free(text);
