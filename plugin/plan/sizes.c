@@ -79,10 +79,12 @@ static double inspection_cycles(nest *n, const double *parameters) {
   return cycles;
 }
 
-/* The model knows least about the edges that thin statements make, which short loops are full of.
+/* The model knows least about the edges that thin statements make, which short loops of small
+ * bodies are full of.
  */
-static double risk_of_edges(model *m, const node *root) {
+static double risk_of_edges(model *m, const node *root, double cycles) {
   const double edge_iterations = 12;
+  const double edge_cycles = 150;
   node_list leaves = tree_statements(m->nest, root);
   bool any = false;
   EACH (leaf, leaves)
@@ -91,7 +93,7 @@ static double risk_of_edges(model *m, const node *root) {
   double longest = 1;
   EACH (loop, heaviest.path)
     longest = fmax(longest, shape_extent(heaviest.shape, reuse_counter(m->nest, *loop)));
-  return any ? 1 + edge_iterations / longest : 1;
+  return any ? 1 + fmin(edge_iterations, edge_cycles * heaviest.points / cycles) / longest : 1;
 }
 
 static estimate gain_if(const contest *c, const double *parameters, bool seldom) {
@@ -100,7 +102,7 @@ static estimate gain_if(const contest *c, const double *parameters, bool seldom)
   estimate after = model_estimate(&own, c->root);
   estimate before = baseline_estimate(c->compiled, parameters, seldom);
   double extra = call_cycles(c->nest) + inspection_cycles(c->nest, parameters);
-  double risk = risk_of_edges(&own, c->root);
+  double risk = risk_of_edges(&own, c->root, after.cycles);
   return (estimate){before.cycles / (risk * after.cycles + extra),
                     before.compute / (risk * after.compute + extra)};
 }
