@@ -8,6 +8,8 @@
 # The script ./candidate succeeds if the build has a recipe from the search, which it adds to the
 # file `seen` unless that has it already. ./nth N succeeds if that is the Nth recipe there.
 spies() {
+  # Page faults can make the loops of main worth tuning, and their recipes would upset the count.
+  sed -i 's/for (int i/for (volatile int i/' main.c
   cat >candidate <<'END'
 #!/bin/sh
 flags=$(tr '\0' '\n' <"$(echo .cmic/scratch/*/build/arguments)" | grep -e '-n[0-9a-f]*\.' | xargs)
