@@ -242,13 +242,16 @@ void memory_store(lowering *l, const location *where, int value, int guard) {
     return;
   }
   kernel_if(k, kernel_any(k, guard));
+  int mask = kernel_lanes(k, guard) > 1 ? guard : NO_OP;
   /* Without mask registers, a masked store takes several times as long as a whole one. */
-  bool tests = where->step && kernel_lanes(k, guard) > 1 && k->machine->masked_bytes != 1;
-  kernel_if(k, tests ? kernel_any(k, kernel_not(k, guard)) : kernel_true(k));
-  store_lanes(l, where, value, kernel_lanes(k, guard) > 1 ? guard : NO_OP);
-  kernel_else(k);
-  if (tests)
+  if (where->step && mask != NO_OP && k->machine->masked_bytes != 1) {
+    kernel_if(k, kernel_any(k, kernel_not(k, mask)));
+    store_lanes(l, where, value, mask);
+    kernel_else(k);
     store_lanes(l, where, value, NO_OP);
-  kernel_end_if(k);
+    kernel_end_if(k);
+  } else {
+    store_lanes(l, where, value, mask);
+  }
   kernel_end_if(k);
 }

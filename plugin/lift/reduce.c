@@ -189,8 +189,7 @@ static int stored_value(choice c) {
   for (int at = 0; at <= value; at++) {
     const op *o = &s->ops.at[at];
     c.follows[at] = o->code == OP_LOAD && statement_same_access(c.nest, s, c.store, o);
-    for (int i = 0; i < OP_OPERANDS; i++)
-      c.follows[at] |= op_operand(o, i) != NO_OP && c.follows[op_operand(o, i)];
+    c.follows[at] |= op_reads_marked(o, c.follows);
   }
   if (!only_updates(&c, value) || c.kind == OP_CONSTANT)
     return c.numbers[value];

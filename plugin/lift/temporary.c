@@ -14,8 +14,6 @@ void source_allocate(source *s, int input) {
   s->ops.at[input].fresh = s->loop - TOP_LEVEL + 1;
 }
 
-static bool is_null(const op *o) { return o->code == OP_CONSTANT && !o->value; }
-
 /* The block that an operation points into, given those of the earlier ones. */
 static int block_of(const source *s, int at, const int *blocks) {
   const op *o = &s->ops.at[at].op;
@@ -31,7 +29,7 @@ static int block_of(const source *s, int at, const int *blocks) {
   if (o->code == OP_STORE)
     return in[1] != NO_BLOCK && source_is_live_store(s, at) ? ESCAPES : NO_BLOCK;
   if (opcode_is_comparison(o->code) || (o->code == OP_SUBTRACT && in[1] != NO_BLOCK))
-    return in[0] == in[1] || is_null(&s->ops.at[o->arg[1]].op) ? NO_BLOCK : ESCAPES;
+    return in[0] == in[1] || op_is_zero(&s->ops.at[o->arg[1]].op) ? NO_BLOCK : ESCAPES;
   bool moves = o->code == OP_ADD || o->code == OP_SUBTRACT || o->code == OP_CARRY ||
                o->code == OP_EXIT || (o->code == OP_CONVERT && o->type != T_BOOL);
   return moves && in[1] == NO_BLOCK && scalar_is_integer(o->type) &&

@@ -64,12 +64,21 @@ op op_leaf(opcode code, scalar type, long value) {
   return o;
 }
 
+bool op_is_zero(const op *o) { return o->code == OP_CONSTANT && !o->value; }
+
 const char *opcode_name(opcode code) { return opcode_names[code]; }
 bool opcode_is_comparison(opcode code) { return code >= OP_LESS && code <= OP_NOT_EQUAL; }
 bool opcode_is_memory(opcode code) { return code == OP_LOAD || code == OP_STORE; }
 bool opcode_is_arithmetic(opcode code) { return code >= OP_CONVERT && code < OPCODE_COUNT; }
 
 int op_operand(const op *o, int which) { return which < OP_ARGUMENTS ? o->arg[which] : o->guard; }
+
+bool op_reads_marked(const op *o, const bool *marks) {
+  for (int i = 0; i < OP_OPERANDS; i++)
+    if (op_operand(o, i) != NO_OP && marks[op_operand(o, i)])
+      return true;
+  return false;
+}
 
 op op_renumber(op o, const int *numbers) {
   for (int i = 0; i < OP_ARGUMENTS; i++)

@@ -102,6 +102,8 @@ typedef LIST(op) op_list;
 op op_make(opcode code, scalar type, int a, int b, int c);
 op op_leaf(opcode code, scalar type, long value);
 
+bool op_is_zero(const op *o);
+
 const char *opcode_name(opcode code);
 bool opcode_is_comparison(opcode code);
 bool opcode_is_memory(opcode code);
@@ -115,6 +117,7 @@ bool opcode_is_arithmetic(opcode code);
 /* The arguments, then the guard, for walking over everything an operation reads. */
 enum { OP_OPERANDS = OP_ARGUMENTS + 1 };
 int op_operand(const op *o, int which);
+bool op_reads_marked(const op *o, const bool *marks);
 op op_renumber(op o, const int *numbers);
 
 /* Whether `o` can fault or raise a floating-point exception; `arguments` are its arguments. */

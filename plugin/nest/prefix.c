@@ -59,8 +59,7 @@ static void find_followers(derivation *d) {
   d->follows[p->load] = true;
   for (int at = p->load + 1; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
-    for (int i = 0; i < OP_OPERANDS; i++)
-      d->follows[at] |= op_operand(o, i) != NO_OP && d->follows[op_operand(o, i)];
+    d->follows[at] |= op_reads_marked(o, d->follows);
     d->failed |= d->follows[at] && !is_harmless(s, o);
     if (d->follows[at] && scalar_bytes(o->type) > scalar_bytes(p->type))
       p->type = scalar_integer(scalar_bytes(o->type), true);

@@ -16,9 +16,7 @@ static bool *find_followers(nest *n, const statement *s) {
   for (int at = 0; at < s->ops.count; at++) {
     EACH (store, s->ops)
       follows[at] |= store->code == OP_STORE && record_is_old_value(n, s, at, store);
-    for (int i = 0; i < OP_OPERANDS; i++)
-      follows[at] |=
-          op_operand(&s->ops.at[at], i) != NO_OP && follows[op_operand(&s->ops.at[at], i)];
+    follows[at] |= op_reads_marked(&s->ops.at[at], follows);
   }
   return follows;
 }

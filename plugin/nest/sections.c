@@ -30,8 +30,7 @@ static bool *mark_from(nest *n, const statement *s, int line) {
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
     marks[at] = line_of(n, s, o) >= line;
-    for (int i = 0; i < OP_OPERANDS; i++)
-      marks[at] |= op_operand(o, i) != NO_OP && marks[op_operand(o, i)];
+    marks[at] |= op_reads_marked(o, marks);
     int array = opcode_is_memory(o->code) ? statement_ref(s, o)->array : NO_OP;
     if (array != NO_OP && n->arrays.at[array].written)
       waiting[array] = marks[at] |= waiting[array];

@@ -19,8 +19,6 @@ static void add(demand *d, double times, demand more) {
   d->stall += times * more.stall;
 }
 
-static bool is_zero(const op *o) { return o->code == OP_CONSTANT && !o->value; }
-
 /* Vector instruction sets lack much for 64-bit and 8-bit integers. */
 static double instructions_for(const variant *v, int at) {
   const machine *m = v->model->machine;
@@ -48,7 +46,7 @@ static double instructions_for(const variant *v, int at) {
   case OP_COPYSIGN:
     return lacks || !m->rounds ? 3 : 1.5;
   case OP_SELECT:
-    return in_lanes(v, at) && is_zero(&ops[o->arg[2]]) ? 1 : m->rounds ? 1.5 : 3;
+    return in_lanes(v, at) && op_is_zero(&ops[o->arg[2]]) ? 1 : m->rounds ? 1.5 : 3;
   case OP_PAIR:
     return 0;
   case OP_RECOVER:

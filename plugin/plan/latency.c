@@ -55,8 +55,8 @@ static double longest_way(const variant *v, int depth, int array, int *shared_by
     if (!ready[at] && o->guard != NO_OP && varies(v, at, depth))
       ready[at] = v->model->by_compiler ? 0 : v->model->machine->forward_latency;
     /* GCC's branches are predicted, where a kernel waits for its masks. */
-    for (int i = v->model->by_compiler && branches && o->code == OP_SELECT;
-         i < (v->model->by_compiler ? OP_ARGUMENTS : OP_OPERANDS); i++)
+    bool skips_test = v->model->by_compiler && branches && o->code == OP_SELECT;
+    for (int i = skips_test ? 1 : 0; i < (v->model->by_compiler ? OP_ARGUMENTS : OP_OPERANDS); i++)
       if (op_operand(o, i) != NO_OP && ready[op_operand(o, i)] >= 0)
         ready[at] = fmax(ready[at], ready[op_operand(o, i)] + latency_of(v, o));
     if (!counts || o->code != OP_STORE || ready[at] < 0 || !near[at].feeds)

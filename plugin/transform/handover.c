@@ -73,8 +73,7 @@ static void mark_followers(nest *n, const node *leaf, bool *marks) {
   const statement *s = leaf->statement;
   for (int at = 0; at < s->ops.count; at++) {
     const op *o = &s->ops.at[at];
-    for (int i = 0; i < OP_OPERANDS; i++)
-      marks[at] |= op_operand(o, i) != NO_OP && marks[op_operand(o, i)];
+    marks[at] |= op_reads_marked(o, marks);
     for (int before = 0; before < at && opcode_is_memory(o->code) && !marks[at]; before++) {
       const op *other = &s->ops.at[before];
       marks[at] = marks[before] && opcode_is_memory(other->code) &&
